@@ -1,8 +1,16 @@
+import type { EventContext } from '../grouping/context.ts';
 import type { Identity } from '../grouping/fingerprint.ts';
 
 /** Events close together in time: at most ten minutes. `at` is when the last of them happened. */
 export interface Tick {
   at: number;
+  count: number;
+}
+
+/** Another report of the same failures, such as the access log's line. It is not counted among the bug's events. */
+export interface Echo {
+  fingerprint: string;
+  title: string;
   count: number;
 }
 
@@ -21,6 +29,10 @@ export interface Cluster {
   /** False where the provider did the grouping and its count was shared among samples. */
   exact: boolean;
   sample: string;
+  /** The sample's. Its route or upstream may be part of the fingerprint. */
+  context?: EventContext;
+  /** The most frequent first. */
+  echoes?: Echo[];
   /** Where people can see these events. */
   link?: string;
   /** The source's own note for `requestLog` and `linkBack`: a trace, a group. */
@@ -28,7 +40,7 @@ export interface Cluster {
 }
 
 /** Fingerprints an event under its route's rules. Undefined: the service is not routed, or the error is ignored. */
-export type Identify = (service: string, text: string) => Identity | undefined;
+export type Identify = (service: string, text: string, context?: EventContext) => Identity | undefined;
 
 export interface Reading {
   clusters: Cluster[];
