@@ -3,8 +3,10 @@ import { forTerminal } from '../text/render.ts';
 import { type LogOptions, readErrors } from './log-errors.ts';
 import { print, styled } from './terminal.ts';
 
+type Printed = Pick<Identity, 'fingerprint' | 'service' | 'title' | 'type' | 'function' | 'message'>;
+
 export async function fingerprint(files: string[], options: LogOptions): Promise<void> {
-  const describe = options.json ? (identity: Identity): string => `${JSON.stringify(identity)}\n` : explain;
+  const describe = options.json ? (identity: Printed): string => `${JSON.stringify(identity)}\n` : explain;
   let events = 0;
   // On a terminal the results show the progress themselves.
   await readErrors(files, { ...options, showProgress: !process.stdout.isTTY }, (errors) => {
@@ -25,7 +27,7 @@ function printablePart(part: string): string {
   return printed;
 }
 
-function printable(identity: Identity): Identity {
+function printable(identity: Identity): Printed {
   return {
     fingerprint: identity.fingerprint,
     service: printablePart(identity.service),
@@ -37,7 +39,7 @@ function printable(identity: Identity): Identity {
 }
 
 /** The event's title, and under it the parts that its fingerprint is a hash of. */
-function explain(identity: Identity): string {
+function explain(identity: Printed): string {
   const parts = (['service', 'type', 'function', 'message'] as const).flatMap((part) =>
     identity[part] ? `  ${styled('dim', part.padEnd(8))}  ${identity[part]}\n` : [],
   );

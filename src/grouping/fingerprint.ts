@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import type { EventContext } from './context.ts';
 import { maskMessage, wordsOf } from './masking/mask.ts';
 import { withoutPlainNumbers } from './masking/numbers.ts';
 import { applyServerMasks } from './server-masks.ts';
@@ -17,7 +18,25 @@ export interface Identity {
   function?: string;
   /** The root cause's message, with its variable parts masked. */
   message: string;
+  /** Whether the event has a frame of the application, only other frames, or none. */
+  trace: 'app' | 'library' | 'none';
+  /** The file of the blamed frame, as the trace prints it. */
+  path?: string;
+  /** The host that a failed call went to, from the event's context or else its text. */
+  upstream?: string;
+  /** A hash of type, function and message: the fingerprint without the service. */
+  signature: string;
+  /** A hash of type and message alone, which two layers share when they log one root cause with other frames. */
+  cause: string;
 }
+
+export interface IdentityOptions {
+  /** If there are any, only frames that hold one of these texts are the application's. */
+  appFrames?: readonly string[];
+  context?: EventContext;
+}
+
+type Bug = Omit<Identity, 'title' | 'trace' | 'path' | 'upstream'>;
 
 /** How much of a message counts. It also bounds the work of masking. */
 const MESSAGE_CHARS = 1500;
@@ -68,36 +87,48 @@ function titleOf({ type, message }: RootCause, name: string | undefined): string
   return [error, place].join(' ').trimEnd();
 }
 
-function bugOf(key: string): Omit<Identity, 'title'> {
+function bugOf(key: string): Bug {
   const [service = '', type = '', name = '', isPinned, ...said] = key.split('\0');
   const message = maskMessage(said.join(' '), isPinned === 'true');
   // Loggers print or drop a plain `Error: ` as they please.
-  const fingerprint = fingerprintOf(service, type === 'Error' ? '' : type, name, wordsOf(message));
-  return { fingerprint, service, type: type || undefined, function: name || undefined, message };
+  const [kind, words] = [type === 'Error' ? '' : type, wordsOf(message)];
+  return {
+    fingerprint: fingerprintOf(service, kind, name, words),
+    service,
+    type: type || undefined,
+    function: name || undefined,
+    message,
+    signature: fingerprintOf(kind, name, words),
+    cause: fingerprintOf(kind, words),
+  };
 }
 
 const byWording = new Map<string, Identity>();
-const byMaskedWording = new Map<string, Omit<Identity, 'title'>>();
+const byMaskedWording = new Map<string, Bug>();
 
-/** The identity of one event. With `appFrames`, only frames that hold one of those texts are the application's. */
-export function identityOf(service: string, text: string, appFrames: readonly string[] = []): Readonly<Identity> {
+/** The identity of one event. */
+export function identityOf(service: string, text: string, options: IdentityOptions = {}): Readonly<Identity> {
+  const { appFrames, context } = options;
   const cause = rootCauseOf(text, appFrames);
   const { type = '', frame } = cause;
   const isPinned = frame?.inApp ? 'true' : 'false';
   const isData = cause.isBadInput || isMissingData(cause);
-  const wording = [service, type, frame?.path, frame?.function, isPinned, isData, cause.message].join('\0');
+  const wording = [
+    service,
+    type,
+    frame?.path,
+    frame?.function,
+    isPinned,
+    isData,
+    context?.upstream,
+    cause.message,
+  ].join('\0');
   return recall(byWording, wording, () => {
     const name = functionOf(cause);
     const parts = applyServerMasks([type, name ?? '', isPinned, isData ? ANY_VALUE : cause.message].join('\0'));
     const key = [service, withoutPlainNumbers(shortened(parts))].join('\0');
     const bug = recall(byMaskedWording, key, () => bugOf(key));
-    return {
-      fingerprint: bug.fingerprint,
-      service,
-      title: titleOf(cause, name),
-      type: bug.type,
-      function: bug.function,
-      message: bug.message,
-    };
+    const trace = frame ? (frame.inApp ? 'app' : 'library') : 'none';
+    return { ...bug, title: titleOf(cause, name), trace, path: frame?.path, upstream: context?.upstream };
   });
 }

@@ -3,10 +3,11 @@ import type { RE2JS } from 're2js';
 import { routeFor } from '../config/routes.ts';
 import type { Route } from '../config/schema.ts';
 import { messageOf, UsageError } from '../text/errors.ts';
+import type { EventContext } from './context.ts';
 import { fingerprintOf, type Identity, identityOf } from './fingerprint.ts';
 
 /** Gives undefined for an event that is dropped. */
-export type Identify = (service: string, text: string) => Identity | undefined;
+export type Identify = (service: string, text: string, context?: EventContext) => Identity | undefined;
 
 const MOST_REMEMBERED_SERVICES = 10_000;
 
@@ -34,9 +35,9 @@ function identifyOn(route: Route): Identify {
   const ignore = compile(route, 'ignore');
   const merge = compile(route, 'merge');
   const split = compile(route, 'split');
-  return (service, text) => {
+  return (service, text, context) => {
     if (ignore.some((pattern) => pattern.test(text))) return undefined;
-    const identity = identityOf(route.service ?? service, text, route.grouping.appFrames);
+    const identity = identityOf(route.service ?? service, text, { appFrames: route.grouping.appFrames, context });
     const merged = merge.find((pattern) => pattern.test(text));
     const bug = merged ? fingerprintOf(identity.service, merged.pattern()) : identity.fingerprint;
     const captures = split.flatMap((pattern) => captured(pattern, text));
@@ -48,15 +49,16 @@ function identifyOn(route: Route): Identify {
 /** Identifies events under their route's logical service and grouping rules. A bad pattern is a UsageError. */
 export function createIdentify(routes: readonly Route[], unrouted: 'keep' | 'drop'): Identify {
   const byRoute = new Map<Route | undefined, Identify>(routes.map((route) => [route, identifyOn(route)]));
-  const withoutRoute: Identify = unrouted === 'keep' ? identityOf : () => undefined;
+  const withoutRoute: Identify = (service, text, context) =>
+    unrouted === 'keep' ? identityOf(service, text, { context }) : undefined;
   const byService = new Map<string, Identify>();
-  return (service, text) => {
+  return (service, text, context) => {
     let identify = byService.get(service);
     if (!identify) {
       if (byService.size === MOST_REMEMBERED_SERVICES) byService.clear();
       identify = byRoute.get(routeFor(routes, service)) ?? withoutRoute;
       byService.set(service, identify);
     }
-    return identify(service, text);
+    return identify(service, text, context);
   };
 }

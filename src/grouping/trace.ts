@@ -1,5 +1,6 @@
 import { linesOf, withoutRepeatedPrefix } from './lines.ts';
-import { messageIn, withoutPrefix } from './prefix.ts';
+import { messageIn } from './message.ts';
+import { withoutPrefix } from './prefix.ts';
 import { dotnet } from './stacks/dotnet.ts';
 import { go } from './stacks/go.ts';
 import { java } from './stacks/java.ts';

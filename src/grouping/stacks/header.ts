@@ -1,4 +1,5 @@
-import { messageIn, withoutPrefix } from '../prefix.ts';
+import { messageIn } from '../message.ts';
+import { withoutPrefix } from '../prefix.ts';
 import type { Cause } from './language.ts';
 
 /** `TypeError: `, `a.b.SocketException (111): ` or `Error [ERR_CODE]: `, anywhere in a line. */

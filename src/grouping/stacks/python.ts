@@ -1,4 +1,4 @@
-import { messageIn } from '../prefix.ts';
+import { messageIn } from '../message.ts';
 import { causeOf } from './header.ts';
 import { type Cause, indentOf, type Language, sections } from './language.ts';
 import { moduleOf } from './place.ts';

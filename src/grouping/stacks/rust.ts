@@ -1,4 +1,5 @@
-import { messageIn, withoutPrefix } from '../prefix.ts';
+import { messageIn } from '../message.ts';
+import { withoutPrefix } from '../prefix.ts';
 import type { Language } from './language.ts';
 import { moduleOf } from './place.ts';
 
