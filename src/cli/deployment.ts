@@ -7,10 +7,10 @@ import { readAppKey } from '../config/secrets.ts';
 import type { Logger } from '../platform/logger.ts';
 import { createMeter } from '../platform/meter.ts';
 import { type Store, within } from '../platform/store.ts';
-import type { Context } from '../tracker/context.ts';
 import { githubTracker } from '../tracker/github/tracker.ts';
 import { overlayTracker } from '../tracker/local/tracker.ts';
 import type { Tracker } from '../tracker/tracker.ts';
+import type { Context } from '../workflow/context.ts';
 import { openStore } from './store.ts';
 
 export type Half = 'triage' | 'resolve';

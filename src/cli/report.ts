@@ -49,8 +49,8 @@ async function ofDeployment(file: string | undefined): Promise<Report> {
     return (await openDeployment(allInMode, { half: 'triage', access: 'read', log, configFile: file })).worlds;
   };
   const dry = routesIn('dry-run');
-  const cases = await gather([...(await open('live', config.routes)), ...(await open('dry-run', dry))], (docket) =>
-    docket.save().catch((error) => log.warn('cannot save what was read, so the next report reads it again', { error })),
+  const cases = await gather([...(await open('live', config.routes)), ...(await open('dry-run', dry))], (index) =>
+    index.save().catch((error) => log.warn('cannot save what was read, so the next report reads it again', { error })),
   );
   const dryRun = routesIn('live').length > 0 ? 'mixed' : 'dry-run';
   return buildReport(cases, dry.length > 0 ? dryRun : 'live', Date.now());

@@ -11,11 +11,11 @@ import { resolve } from '../resolve/resolver.ts';
 import { work } from '../resolve/worker.ts';
 import { fileSource } from '../sources/files/source.ts';
 import type { Source } from '../sources/source.ts';
-import type { Context } from '../tracker/context.ts';
 import { FOLDER_REPO, storeOfFolder, writeFolder } from '../tracker/local/folder.ts';
 import { folderTracker } from '../tracker/local/tracker.ts';
 import { FOLDER_PACE } from '../triage/context.ts';
 import { type TriageResult, triage } from '../triage/triage.ts';
+import type { Context } from '../workflow/context.ts';
 import { lazyMcpTools } from './mcp-tools.ts';
 import { inFolder, type RunSetup, setUpRun } from './run-setup.ts';
 import { runJson, runText } from './run-summary.ts';
@@ -78,7 +78,7 @@ export async function run(options: RunOptions): Promise<void> {
 
   const result = await inFolder(out, parts.store, async () => {
     const left = await triageAndFix(context, source, models);
-    const issues = (await gather([context], (docket) => docket.save())).flatMap(({ state }) => state ?? []);
+    const issues = (await gather([context], (index) => index.save())).flatMap(({ state }) => state ?? []);
     await writeFolder(out, tracker(FOLDER_REPO), issues);
     return { ...left, issues, receipts: meter.receipts };
   });

@@ -3,7 +3,7 @@ import { JOB_DEADLINE, SECOND } from '../config/durations.ts';
 import { type DeployedConfig, loadDeployedConfig } from '../config/load.ts';
 import { type Logger, structuredLogger } from '../platform/logger.ts';
 import { messageOf } from '../text/errors.ts';
-import type { Context } from '../tracker/context.ts';
+import type { Context } from '../workflow/context.ts';
 import { reportFailure, type Speaker, sendCards } from './announce.ts';
 import { contextIn, type Deployment, type Half, openDeployment } from './deployment.ts';
 

@@ -1,11 +1,11 @@
-import type { Bug } from '../issue/bug.ts';
+import type { Bug } from '../bugs/history.ts';
+import { bugKey } from '../bugs/history.ts';
 import { withoutMarker } from '../issue/markers.ts';
 import type { IssueState } from '../issue/state.ts';
-import { type Context, repositoriesOf } from '../tracker/context.ts';
-import { type Docket, type Entry, openDocket } from '../tracker/docket.ts';
-import { bugKey, readLedger } from '../tracker/ledger.ts';
 import { readPatch } from '../tracker/local/tracker.ts';
 import type { Repository } from '../tracker/tracker.ts';
+import { type Context, readHistory, repositoriesOf } from '../workflow/context.ts';
+import { type IndexEntry, type IssueIndex, openIndex } from '../workflow/issue-index.ts';
 
 /** One bug: its issue, the running counts of its events, or both. */
 export interface Case {
@@ -28,18 +28,18 @@ export type Place = Pick<Context, 'config' | 'routes' | 'tracker' | 'store' | 'l
 
 const PARALLEL_READS = 8;
 
-/** Every bug in `places`, the real one first. `keep` gets each docket once it is up to date. */
-export async function gather(places: readonly Place[], keep?: (docket: Docket) => Promise<void>): Promise<Case[]> {
+/** Every bug in `places`, the real one first. `keep` gets each index once it is up to date. */
+export async function gather(places: readonly Place[], keep?: (index: IssueIndex) => Promise<void>): Promise<Case[]> {
   const counts = new Map<string, Bug>();
   const issues = new Map<string, Case>();
   const filed = new Set<string>();
   for (const place of places) {
-    for (const [key, bug] of Object.entries((await readLedger(place.store)).bugs)) {
+    for (const [key, bug] of Object.entries((await readHistory(place.store)).bugs)) {
       if (bug.readAt > (counts.get(key)?.readAt ?? 0)) counts.set(key, bug);
     }
     for (const repo of repositoriesOf(place)) {
-      const docket = await openDocket(place, repo);
-      for (const state of await statesIn(docket)) {
+      const index = await openIndex(place, repo);
+      for (const state of await statesIn(index)) {
         // An earlier dry run's issue yields to the real one that has been filed since.
         if (isLocal(state) && filed.has(keyOf(repo.name, state))) continue;
         filed.add(keyOf(repo.name, state));
@@ -47,7 +47,7 @@ export async function gather(places: readonly Place[], keep?: (docket: Docket) =
         const readDraft = drafted ? () => draftOf(place, repo, state) : undefined;
         issues.set(`${repo.name}#${state.number}`, { repo: repo.name, state, readDraft });
       }
-      await keep?.(docket);
+      await keep?.(index);
     }
   }
   const unfiled = [...counts].flatMap(([key, bug]) => (filed.has(key) ? [] : { repo: bug.repo, counts: bug }));
@@ -76,13 +76,13 @@ const isLocal = ({ url }: IssueState): boolean => url === '';
 const isLocalComment = ({ id }: { id: number }): boolean => id < 0;
 
 /** Only issues that changed are read again, and those with an open pull request, which may have ended since. */
-async function statesIn(docket: Docket): Promise<IssueState[]> {
-  const stateOf = async (entry: Entry): Promise<IssueState | undefined> => {
-    const cached = docket.cached(entry);
+async function statesIn(index: IssueIndex): Promise<IssueState[]> {
+  const stateOf = async (entry: IndexEntry): Promise<IssueState | undefined> => {
+    const cached = index.cached(entry);
     if (cached?.pulls.every(({ state }) => state !== 'open')) return cached;
-    return (await docket.read(entry.listed.number))?.state;
+    return (await index.read(entry.listed.number))?.state;
   };
-  const entries = docket.entries().filter(({ gone }) => !gone);
+  const entries = index.entries().filter(({ gone }) => !gone);
   const states: (IssueState | undefined)[] = [];
   for (let start = 0; start < entries.length; start += PARALLEL_READS) {
     states.push(...(await Promise.all(entries.slice(start, start + PARALLEL_READS).map(stateOf))));

@@ -1,7 +1,7 @@
 // One attempt at a fix: from a workable issue to a pull request, a patch, a close or a handoff.
 import type { Workspace } from '../code/workspace.ts';
-import { readDossier } from '../tracker/dossier.ts';
-import { post } from '../tracker/writes.ts';
+import { readSnapshot } from '../workflow/snapshot.ts';
+import { post } from '../workflow/writes.ts';
 import { handOff, reviewedBase, type Task, tell, type WorkerContext } from './context.ts';
 import { type Fix, forbiddenPath, type Handoff, type Outcome, overrule } from './outcome.ts';
 import { type Delivery, propose } from './propose.ts';
@@ -51,7 +51,7 @@ export async function attemptFix(context: WorkerContext, task: Task): Promise<vo
   if (route.push && (await repo.pulls.listOpen()).length >= context.config.resolve.maxOpenPullRequests) return;
 
   async function recheck(): Promise<Task | undefined> {
-    const fresh = await readDossier(context, repo, issue.number);
+    const fresh = await readSnapshot(context, repo, issue.number);
     const wanted = fresh?.state.attempt === state.attempt && nextMove(fresh.state, route)?.do === 'fix';
     if (!wanted)
       context.log.info('work is discarded, because someone acted on the issue', {

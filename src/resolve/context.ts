@@ -1,16 +1,16 @@
 import type { Route } from '../config/schema.ts';
 import type { Model } from '../models/model.ts';
 import type { Card } from '../platform/messages.ts';
-import type { Context } from '../tracker/context.ts';
-import type { Dossier } from '../tracker/dossier.ts';
-import { type Comment, post } from '../tracker/writes.ts';
+import type { Context } from '../workflow/context.ts';
+import type { IssueSnapshot } from '../workflow/snapshot.ts';
+import { type Comment, post } from '../workflow/writes.ts';
 
 export interface WorkerContext extends Context {
   model: Model;
 }
 
 /** An issue as just read, with its route. */
-export interface Task extends Dossier {
+export interface Task extends IssueSnapshot {
   route: Route;
 }
 

@@ -4,7 +4,7 @@ import type { Workspace } from '../code/workspace.ts';
 import { branchOf } from '../issue/labels.ts';
 import { outcomeKey } from '../issue/markers.ts';
 import { unfence } from '../text/render.ts';
-import { onceOn, post, writeComment } from '../tracker/writes.ts';
+import { onceOn, post, writeComment } from '../workflow/writes.ts';
 import { type Task, tell, type WorkerContext } from './context.ts';
 import { type Fix, overrule } from './outcome.ts';
 import type { Round } from './round.ts';

@@ -4,16 +4,16 @@ import type { Route } from '../config/schema.ts';
 import { environmentsIn, isProduction } from '../issue/labels.ts';
 import { documentAt } from '../platform/documents.ts';
 import type { Queue } from '../platform/messages.ts';
-import { type Context, isolated } from '../tracker/context.ts';
-import type { Docket } from '../tracker/docket.ts';
-import { attend, type Candidate } from './attend.ts';
+import { type Context, isolated } from '../workflow/context.ts';
+import type { IssueIndex } from '../workflow/issue-index.ts';
 import { reviewedBase } from './context.ts';
+import { type Candidate, followUp } from './follow-up.ts';
 
 /** When each piece of work that is still undone was last published. */
 type Turns = Record<string, number>;
 
-const keyOf = ({ docket, listed, repair }: Candidate): string =>
-  `${docket.repo.name} ${listed.number} ${repair ? 'repair' : 'fix'}`;
+const keyOf = ({ index, listed, repair }: Candidate): string =>
+  `${index.repo.name} ${listed.number} ${repair ? 'repair' : 'fix'}`;
 
 /** Repairs first, then production, then by count. Work that came to nothing goes last, so that it starves no other. */
 function inOrder(candidates: readonly Candidate[], turns: Turns): Candidate[] {
@@ -32,20 +32,20 @@ function inOrder(candidates: readonly Candidate[], turns: Turns): Candidate[] {
 /** Admits first fixes where the base branch is reviewed and there is room for a pull request. It asks GitHub once. */
 function gatekeeper(context: Context): (candidate: Candidate) => Promise<boolean> {
   const bases = new Map<Route, Promise<string>>();
-  const loads = new Map<Docket, { open: number[]; started: number }>();
-  const openPulls = async ({ repo }: Docket): Promise<number[]> =>
+  const loads = new Map<IssueIndex, { open: number[]; started: number }>();
+  const openPulls = async ({ repo }: IssueIndex): Promise<number[]> =>
     (await repo.pulls.listOpen()).map(({ number }) => number);
 
   return async (candidate) => {
-    const { docket, route, waitsFor } = candidate;
-    if (!bases.has(route)) bases.set(route, reviewedBase({ repo: docket.repo, route }));
+    const { index, route, waitsFor } = candidate;
+    if (!bases.has(route)) bases.set(route, reviewedBase({ repo: index.repo, route }));
     await bases.get(route);
-    const load = loads.get(docket) ?? { open: route.push ? await openPulls(docket) : [], started: 0 };
-    if (route.push) loads.set(docket, load);
+    const load = loads.get(index) ?? { open: route.push ? await openPulls(index) : [], started: 0 };
+    if (route.push) loads.set(index, load);
     const isFull = load.open.length + load.started >= context.config.resolve.maxOpenPullRequests;
     if (route.push && (isFull || load.open.some((open) => open === waitsFor))) return false;
     // Only a fresh reading shows a pull request that a crash left unmentioned.
-    if (!(await attend(context, candidate))) return false;
+    if (!(await followUp(context, candidate))) return false;
     if (route.push) load.started += 1;
     return true;
   };
@@ -62,7 +62,7 @@ export async function publish(context: Context, queue: Queue, candidates: readon
   let published = 0;
   for (const candidate of inOrder(candidates, turns)) {
     if (published >= context.config.resolve.maxPerRun) break;
-    const { name } = candidate.docket.repo;
+    const { name } = candidate.index.repo;
     await isolated(context, name, async () => {
       if (!candidate.repair && !(await admits(candidate))) return;
       await queue.publish({ repo: name, issue: candidate.listed.number });

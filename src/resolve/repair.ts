@@ -1,12 +1,12 @@
 // The one round that a pull request gets for red CI, and the one that it gets for a review.
 import { currentNotes } from '../issue/state.ts';
-import { readDossier } from '../tracker/dossier.ts';
-import { post } from '../tracker/writes.ts';
+import { readSnapshot } from '../workflow/snapshot.ts';
+import { post } from '../workflow/writes.ts';
 import type { Task, WorkerContext } from './context.ts';
+import { handOffPull, inspect } from './open-pull.ts';
 import type { Outcome } from './outcome.ts';
 import { fixRound, inRound, type Round, recordOf, workOn } from './round.ts';
 import { nextMove, type PullFacts } from './rules.ts';
-import { handOffPull, inspect } from './tend.ts';
 import * as say from './texts.ts';
 
 type Cause = 'ci' | 'review';
@@ -49,10 +49,10 @@ export async function repair(context: WorkerContext, task: Task, facts: PullFact
 
   /** The issue as it is now, if the same repair of the same commit is still wanted. */
   async function recheck(): Promise<Task | undefined> {
-    const fresh = await readDossier(context, repo, issue.number);
-    if (fresh?.state.attempt !== attempt || nextMove(fresh.state, route)?.do !== 'tend') return undefined;
+    const fresh = await readSnapshot(context, repo, issue.number);
+    if (fresh?.state.attempt !== attempt || nextMove(fresh.state, route)?.do !== 'follow-up') return undefined;
     const now = await inspect(context, { ...fresh, route }, pull.number);
-    const wanted = now?.pull.head === pull.head && now.tending?.do === 'repair' && now.tending.cause === cause;
+    const wanted = now?.pull.head === pull.head && now.step?.do === 'repair' && now.step.cause === cause;
     return wanted ? { ...fresh, route } : undefined;
   }
 

@@ -2,14 +2,14 @@ import { SECOND } from '../config/durations.ts';
 import { LABEL, VERDICT_LABEL } from '../issue/labels.ts';
 import { withLease } from '../platform/lease.ts';
 import type { Queue } from '../platform/messages.ts';
-import { type Context, routeOfIssue } from '../tracker/context.ts';
-import { type Docket, type Entry, MOST_READINGS, openDockets } from '../tracker/docket.ts';
-import { attend, type Candidate, type Routed } from './attend.ts';
+import { type Context, routeOfIssue } from '../workflow/context.ts';
+import { type IndexEntry, type IssueIndex, MOST_READINGS, openIndexes } from '../workflow/issue-index.ts';
+import { type Candidate, followUp, type Routed } from './follow-up.ts';
 import { publish } from './publish.ts';
 import { choresOn, looksQueued, nextMove } from './rules.ts';
 
 /** Whether an issue that has changed since it was last read could need the resolver, judging by the listing. */
-function mayNeedMove({ listed, read }: Entry): boolean {
+function mayNeedMove({ listed, read }: IndexEntry): boolean {
   const { state, labels, header, createdAt, updatedAt } = listed;
   if (state === 'closed') return labels.includes(LABEL.fix) && (read !== undefined || labels.includes(LABEL.benign));
   const asFiled = header && labels.includes(VERDICT_LABEL[header.verdict]) && updatedAt - createdAt <= 5 * SECOND;
@@ -17,8 +17,8 @@ function mayNeedMove({ listed, read }: Entry): boolean {
 }
 
 /** What can be told of an issue without a request: that it is workable, must be read, or needs nothing. */
-function sortOut(routed: Routed, entry: Entry): Candidate | 'read' | undefined {
-  const state = routed.docket.cached(entry);
+function sortOut(routed: Routed, entry: IndexEntry): Candidate | 'read' | undefined {
+  const state = routed.index.cached(entry);
   if (!state) return mayNeedMove(entry) ? 'read' : undefined;
   // A pull request changes without its issue, even one that people have taken over or logmend has handed off.
   const inReview = state.state === 'open' && state.pulls.some((pull) => pull.state === 'open');
@@ -28,22 +28,22 @@ function sortOut(routed: Routed, entry: Entry): Candidate | 'read' | undefined {
 }
 
 /** Follows up what has changed, and gathers the work. */
-async function gather(context: Context, dockets: readonly Docket[]): Promise<Candidate[]> {
+async function gather(context: Context, indexes: readonly IssueIndex[]): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
   const toRead: (Routed & { lastRead: number })[] = [];
-  for (const docket of dockets) {
-    for (const entry of docket.entries()) {
+  for (const index of indexes) {
+    for (const entry of index.entries()) {
       const { listed, gone, read } = entry;
-      const route = !gone && !listed.locked && routeOfIssue(context, docket.repo.name, listed);
+      const route = !gone && !listed.locked && routeOfIssue(context, index.repo.name, listed);
       if (!route) continue;
-      const sorted = sortOut({ docket, listed, route }, entry);
-      if (sorted === 'read') toRead.push({ docket, listed, route, lastRead: read?.at ?? 0 });
+      const sorted = sortOut({ index, listed, route }, entry);
+      if (sorted === 'read') toRead.push({ index, listed, route, lastRead: read?.at ?? 0 });
       else if (sorted) candidates.push(sorted);
     }
   }
   toRead.sort((a, b) => Number(looksQueued(b.listed)) - Number(looksQueued(a.listed)) || a.lastRead - b.lastRead);
   for (const routed of toRead.slice(0, MOST_READINGS)) {
-    const candidate = await attend(context, routed);
+    const candidate = await followUp(context, routed);
     if (candidate) candidates.push(candidate);
   }
   return candidates;
@@ -52,9 +52,9 @@ async function gather(context: Context, dockets: readonly Docket[]): Promise<Can
 /** One run of the resolver. Resolves to the number of messages, or undefined when another run is still going. */
 export function resolve(context: Context, queue: Queue): Promise<number | undefined> {
   return withLease(context, 'resolve', async () => {
-    const dockets = [...(await openDockets(context)).values()];
-    const published = await publish(context, queue, await gather(context, dockets));
-    for (const docket of dockets) await docket.save();
+    const indexes = [...(await openIndexes(context)).values()];
+    const published = await publish(context, queue, await gather(context, indexes));
+    for (const index of indexes) await index.save();
     return published;
   });
 }

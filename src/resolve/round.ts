@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Workspace } from '../code/workspace.ts';
 import { SECOND } from '../config/durations.ts';
 import { type Document, documentAt } from '../platform/documents.ts';
-import { fail, hasTime } from '../tracker/context.ts';
+import { fail, hasTime } from '../workflow/context.ts';
 import { briefOf } from './brief.ts';
 import type { Task, WorkerContext } from './context.ts';
 import { runFixer } from './fixer.ts';

@@ -13,7 +13,7 @@ export type Chore =
 
 export type Move =
   | { do: 'rejected'; pull: PullState }
-  | { do: 'tend'; pull: PullState }
+  | { do: 'follow-up'; pull: PullState }
   /** The issue is workable, once the pull request `waitsFor` is no longer open. */
   | { do: 'fix'; waitsFor: number | undefined };
 
@@ -37,7 +37,7 @@ export function nextMove(state: IssueState, route: Route): Move | undefined {
   if (!isOurs || currentNotes(state, 'handoff').length > 0) return undefined;
   const pull = state.pulls.find(({ attempt }) => attempt === state.attempt);
   if (pull?.state === 'closed') return { do: 'rejected', pull };
-  if (pull) return pull.state === 'open' && route.push ? { do: 'tend', pull } : undefined;
+  if (pull) return pull.state === 'open' && route.push ? { do: 'follow-up', pull } : undefined;
 
   if (currentNotes(state, 'pull').length + currentNotes(state, 'closed').length > 0) return undefined;
   // A patch ends an attempt only until the route may push. Its label shows it even if its comment was deleted.
@@ -56,18 +56,18 @@ export interface PullFacts {
   reviewers: readonly string[];
 }
 
-export type Tending =
+export type PullStep =
   | { do: 'repair'; cause: 'ci' | 'review' }
   | { do: 'give-up' }
   /** With `unchecked`, reviewers are told why there is no green result. */
   | { do: 'ready'; unchecked?: 'no-result' | 'base-is-red' };
 
-export function nextTending(
+export function nextPullStep(
   state: IssueState,
   facts: PullFacts,
   settings: Config['resolve'],
   now: number,
-): Tending | undefined {
+): PullStep | undefined {
   const { pull, activity, checks, baseChecks } = facts;
   if (activity.pushedByOthers) return undefined;
   const repairs = currentNotes(state, 'repair');

@@ -6,8 +6,8 @@ import { HOUR } from '../config/durations.ts';
 import { lineRangeSchema, proposalSchema, readMarker } from '../issue/markers.ts';
 import type { Pull } from '../issue/types.ts';
 import { documentAt } from '../platform/documents.ts';
-import type { Context } from '../tracker/context.ts';
 import type { Repository } from '../tracker/tracker.ts';
+import type { Context } from '../workflow/context.ts';
 
 const bookingSchema = z.object({
   issue: z.number(),

@@ -9,7 +9,7 @@ import { eventCount, instant, paragraphs, receiptLine, section } from '../issue/
 import { plural } from '../text/numbers.ts';
 import { redactSource } from '../text/redact.ts';
 import { code, commitBody, commitSubject, fence, patchFence, prose } from '../text/render.ts';
-import type { Comment } from '../tracker/writes.ts';
+import type { Comment } from '../workflow/writes.ts';
 import type { Fix, Handoff, Outcome } from './outcome.ts';
 
 /** GitHub takes 65,536 characters in a body. */

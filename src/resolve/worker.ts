@@ -1,32 +1,32 @@
 import type { Work } from '../platform/messages.ts';
-import { assertWritable, isolated, routeOfIssue } from '../tracker/context.ts';
-import { readDossier } from '../tracker/dossier.ts';
 import type { Repository } from '../tracker/tracker.ts';
-import { holding } from '../tracker/writes.ts';
+import { assertWritable, isolated, routeOfIssue } from '../workflow/context.ts';
+import { readSnapshot } from '../workflow/snapshot.ts';
+import { withIssueLease } from '../workflow/writes.ts';
 import { attemptFix } from './attempt.ts';
 import type { WorkerContext } from './context.ts';
+import { inspect } from './open-pull.ts';
 import { repair } from './repair.ts';
 import { nextMove } from './rules.ts';
-import { inspect } from './tend.ts';
 
 async function workAlone(context: WorkerContext, repo: Repository, number: number): Promise<void> {
-  const dossier = await readDossier(context, repo, number);
-  const route = dossier && routeOfIssue(context, repo.name, dossier.state);
-  const move = dossier && route && nextMove(dossier.state, route);
-  if (!dossier || !route || (move?.do !== 'fix' && move?.do !== 'tend')) {
+  const snapshot = await readSnapshot(context, repo, number);
+  const route = snapshot && routeOfIssue(context, repo.name, snapshot.state);
+  const move = snapshot && route && nextMove(snapshot.state, route);
+  if (!snapshot || !route || (move?.do !== 'fix' && move?.do !== 'follow-up')) {
     context.log.info('there is nothing to work on', { repo: repo.name, issue: number });
     return;
   }
   await assertWritable(repo, route);
-  const task = { ...dossier, route };
+  const task = { ...snapshot, route };
   if (move.do === 'fix') return attemptFix(context, task);
   const inspection = await inspect(context, task, move.pull.number);
-  if (inspection?.tending?.do === 'repair') await repair(context, task, inspection, inspection.tending.cause);
+  if (inspection?.step?.do === 'repair') await repair(context, task, inspection, inspection.step.cause);
 }
 
 /** Handles one message. It may be late, repeated or forged, so all that counts is what the tracker says now. */
 export async function work(context: WorkerContext, { repo: name, issue }: Work): Promise<void> {
   if (!context.routes.some(({ repo }) => repo === name)) return;
   const repo = context.tracker(name);
-  await isolated(context, name, () => holding(context, repo, issue, () => workAlone(context, repo, issue)));
+  await isolated(context, name, () => withIssueLease(context, repo, issue, () => workAlone(context, repo, issue)));
 }

@@ -3,7 +3,7 @@ import type { AgentRun } from '../agent/loop.ts';
 import { receiptSchema } from '../config/receipt.ts';
 import type { Route } from '../config/schema.ts';
 import { redact } from '../text/redact.ts';
-import { fail, isolated } from '../tracker/context.ts';
+import { fail, isolated } from '../workflow/context.ts';
 import { analyse, type Triage } from './analyst.ts';
 import type { TriageRun } from './context.ts';
 

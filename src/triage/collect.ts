@@ -1,30 +1,30 @@
+import { addClusters, forgetStopped } from '../bugs/counts.ts';
+import type { BugHistory } from '../bugs/history.ts';
 import { DAY } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
 import { createIdentify } from '../grouping/identify.ts';
 import type { Cluster } from '../sources/source.ts';
 import { UsageError } from '../text/errors.ts';
-import { fail, routeOfService } from '../tracker/context.ts';
-import type { Ledger } from '../tracker/ledger.ts';
+import { fail, routeOfService } from '../workflow/context.ts';
 import type { TriageContext } from './context.ts';
-import { addClusters, forgetStopped } from './tally.ts';
 
 /** After a longer gap, silence proves nothing and a wave of errors is a backlog, not an outage. */
 const LONGEST_GAP = 2 * DAY;
 
 /**
- * Reads every source into the ledger. A source that fails keeps its cursor, so the next run reads that window.
+ * Reads every source into the history. A source that fails keeps its cursor, so the next run reads that window.
  * Returns since when all of them have been watched, or undefined if one failed.
  */
-export async function collect(context: TriageContext, ledger: Ledger): Promise<number | undefined> {
+export async function collect(context: TriageContext, history: BugHistory): Promise<number | undefined> {
   const { threshold } = context.config.triage;
   const identify = createIdentify(context.config.routes, 'drop');
   const wants = (service: string): boolean => routeOfService(context, service) !== undefined;
   const now = context.now();
-  ledger.routes = Object.fromEntries(context.routes.map(({ match }) => [match, ledger.routes[match] ?? now]));
+  history.routes = Object.fromEntries(context.routes.map(({ match }) => [match, history.routes[match] ?? now]));
 
   const watchedSince: (number | undefined)[] = [];
   for (const source of context.sources) {
-    const last = ledger.sources[source.id];
+    const last = history.sources[source.id];
     const reading = await source.read({ cursor: last?.cursor, now, wants, identify }).catch((error: unknown) => {
       if (error instanceof UsageError) throw error;
       fail(context, source.id, error);
@@ -37,10 +37,10 @@ export async function collect(context: TriageContext, ledger: Ledger): Promise<n
       const route = routeOfService(context, cluster.service);
       return route ? [[cluster, route]] : [];
     });
-    addClusters(ledger, routed, { source: source.id, now, threshold });
-    ledger.sources[source.id] = { cursor: reading.cursor, since, readAt: now };
+    addClusters(history, routed, { source: source.id, now, threshold });
+    history.sources[source.id] = { cursor: reading.cursor, since, readAt: now };
   }
   if (!watchedSince.every((since) => since !== undefined)) return undefined;
-  forgetStopped(ledger, now, threshold);
+  forgetStopped(history, now, threshold);
   return Math.max(...watchedSince);
 }

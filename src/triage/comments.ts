@@ -1,12 +1,12 @@
 // What triage says on an issue that already exists.
 
+import type { Bug } from '../bugs/history.ts';
 import { DAY, dateOf } from '../config/durations.ts';
-import type { Bug } from '../issue/bug.ts';
 import { duration, instant, paragraphs, receiptLine } from '../issue/wording.ts';
 import { plural } from '../text/numbers.ts';
 import { code } from '../text/render.ts';
 import { sparkline } from '../text/sparkline.ts';
-import type { Comment } from '../tracker/writes.ts';
+import type { Comment } from '../workflow/writes.ts';
 import type { Assessment } from './assess.ts';
 import { assessmentText, factsOf, peaksOf, WHAT_NEXT } from './issue-text.ts';
 

@@ -1,10 +1,10 @@
 import type { Tool } from '../agent/tool.ts';
+import type { BugHistory } from '../bugs/history.ts';
 import type { Workspace } from '../code/workspace.ts';
 import { DAY, MINUTE, SECOND } from '../config/durations.ts';
 import type { Model } from '../models/model.ts';
 import type { Source } from '../sources/source.ts';
-import { type Context, hasTime } from '../tracker/context.ts';
-import type { Ledger } from '../tracker/ledger.ts';
+import { type Context, hasTime } from '../workflow/context.ts';
 
 export interface Pace {
   /** The most issues written to in an hour. */
@@ -29,7 +29,7 @@ export const FOLDER_PACE: Pace = { issuesPerHour: Number.POSITIVE_INFINITY, coun
 
 /** One run of the triage job. */
 export interface TriageRun extends TriageContext {
-  ledger: Ledger;
+  history: BugHistory;
   /** Since when every source has been read without a gap. Undefined when one failed in this run. */
   watchedSince: number | undefined;
   /** Shared by the run's loops, which only read, and closed when it ends. */
@@ -40,13 +40,13 @@ export interface TriageRun extends TriageContext {
 
 /** Counts are kept up with half of the hour's writes at most, so that they never hold up a new bug. */
 export function hasRoomForCounts(run: TriageRun): boolean {
-  return run.ledger.writes.length < run.pace.issuesPerHour / 2;
+  return run.history.writes.length < run.pace.issuesPerHour / 2;
 }
 
 /** Whether the run can take on one more issue, with a tool loop if need be. */
 export function hasRoom(run: TriageRun): boolean {
   return (
-    run.ledger.writes.length < run.pace.issuesPerHour &&
+    run.history.writes.length < run.pace.issuesPerHour &&
     hasTime(run, run.config.triage.maxSeconds * SECOND + 2 * MINUTE)
   );
 }

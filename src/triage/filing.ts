@@ -7,9 +7,9 @@ import { noteSchema } from '../issue/markers.ts';
 import { documentAt } from '../platform/documents.ts';
 import type { Card } from '../platform/messages.ts';
 import { once } from '../platform/once.ts';
-import { assertWritable } from '../tracker/context.ts';
-import type { Docket } from '../tracker/docket.ts';
-import { holding, post } from '../tracker/writes.ts';
+import { assertWritable } from '../workflow/context.ts';
+import type { IssueIndex } from '../workflow/issue-index.ts';
+import { post, withIssueLease } from '../workflow/writes.ts';
 import type { TriageRun } from './context.ts';
 
 const draftSchema = z.object({
@@ -49,7 +49,7 @@ export type Filer = (filing: Filing) => Promise<number | undefined>;
 const CLAIM = /^logmend filed this error as issue (\d+)\./;
 
 /** The fingerprint's label names its issue, and outlives a deleted or transferred issue and an emptied store. */
-async function claimedIssue({ repo }: Docket, fingerprint: string): Promise<number | undefined> {
+async function claimedIssue({ repo }: IssueIndex, fingerprint: string): Promise<number | undefined> {
   const number = Number(CLAIM.exec((await repo.issues.labelDescription(fingerprintLabel(fingerprint))) ?? '')?.[1]);
   return number && (await repo.issues.get(number)) !== 'foreign' ? number : undefined;
 }
@@ -57,24 +57,24 @@ async function claimedIssue({ repo }: Docket, fingerprint: string): Promise<numb
 /** Says whether the issue has had all that belongs to its opening. */
 async function finish(
   run: TriageRun,
-  docket: Docket,
+  index: IssueIndex,
   fingerprint: string,
   number: number,
   draft: Draft,
 ): Promise<boolean> {
-  await docket.repo.issues.describeLabel(fingerprintLabel(fingerprint), `logmend filed this error as issue ${number}.`);
+  await index.repo.issues.describeLabel(fingerprintLabel(fingerprint), `logmend filed this error as issue ${number}.`);
   const { comment } = draft;
   if (!comment) return true;
-  const finished = await holding(run, docket.repo, number, async () => {
-    const dossier = await docket.read(number);
-    if (!dossier || dossier.state.touched || dossier.state.locked || dossier.state.notes.length > 0) return true;
-    return post(run, dossier, comment);
+  const finished = await withIssueLease(run, index.repo, number, async () => {
+    const snapshot = await index.read(number);
+    if (!snapshot || snapshot.state.touched || snapshot.state.locked || snapshot.state.notes.length > 0) return true;
+    return post(run, snapshot, comment);
   });
   return finished === true;
 }
 
-export async function openFiler(run: TriageRun, docket: Docket): Promise<Filer> {
-  const { repo } = docket;
+export async function openFiler(run: TriageRun, index: IssueIndex): Promise<Filer> {
+  const { repo } = index;
   const document = documentAt(run.store, `filings/${repo.name}`, filingsSchema);
   const filings = (await document.read()) ?? { pending: {}, sent: {} };
   filings.sent = Object.fromEntries(Object.entries(filings.sent).filter(([, at]) => run.now() - at < DAY));
@@ -84,9 +84,9 @@ export async function openFiler(run: TriageRun, docket: Docket): Promise<Filer> 
     const pending = filings.pending[fingerprint] ?? (await filing.draft());
     filings.pending[fingerprint] = pending;
     await document.write(filings);
-    await once(run, `${repo.name}/new/${fingerprint}`, docket.listedAt, async () => {
+    await once(run, `${repo.name}/new/${fingerprint}`, index.listedAt, async () => {
       filing.onCreate?.();
-      run.ledger.writes.push(run.now());
+      run.history.writes.push(run.now());
       filings.sent[fingerprint] = run.now();
       await document.write(filings);
       const { number, url } = await repo.issues.create(pending.issue);
@@ -98,21 +98,21 @@ export async function openFiler(run: TriageRun, docket: Docket): Promise<Filer> 
 
   return async (filing) => {
     const { fingerprint, route } = filing;
-    const listed = docket.find(fingerprint);
+    const listed = index.find(fingerprint);
     if (listed && !filings.pending[fingerprint]) return listed.number;
 
     if (!listed && !filings.pending[fingerprint]?.created) {
       const today = Object.keys(filings.sent).filter((other) => other !== fingerprint).length;
       if (!filing.mayCreate || today >= run.config.triage.maxPerDay) return undefined;
       await assertWritable(repo, route);
-      const claimed = await claimedIssue(docket, fingerprint);
+      const claimed = await claimedIssue(index, fingerprint);
       if (claimed !== undefined) return claimed;
       await create(filing);
     }
 
     const pending = filings.pending[fingerprint];
     const issue = listed ?? pending?.created;
-    if (!pending || !issue || !(await finish(run, docket, fingerprint, issue.number, pending))) return undefined;
+    if (!pending || !issue || !(await finish(run, index, fingerprint, issue.number, pending))) return undefined;
     await filing.onFiled?.(issue.url);
     delete filings.pending[fingerprint];
     await document.write(filings);

@@ -1,18 +1,17 @@
+import type { Bug, Incident } from '../bugs/history.ts';
+import { bugsOf } from '../bugs/outage.ts';
 import type { Route } from '../config/schema.ts';
 import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
-import type { Bug } from '../issue/bug.ts';
 import { fingerprintLabel, LABEL } from '../issue/labels.ts';
 import { type Header, withMarker } from '../issue/markers.ts';
 import { notesOf } from '../issue/state.ts';
 import { instant, link, paragraphs } from '../issue/wording.ts';
 import { plural } from '../text/numbers.ts';
 import { code, inline } from '../text/render.ts';
-import type { Docket } from '../tracker/docket.ts';
-import type { Incident } from '../tracker/ledger.ts';
-import { holding, post } from '../tracker/writes.ts';
+import type { IssueIndex } from '../workflow/issue-index.ts';
+import { post, withIssueLease } from '../workflow/writes.ts';
 import { hasRoom, type TriageRun } from './context.ts';
 import type { Draft, Filer } from './filing.ts';
-import { bugsOf } from './outage.ts';
 
 const MOST_ROWS = 50;
 
@@ -51,28 +50,28 @@ function draftIncident({ fingerprint, origin, startedAt, holdUntil }: Incident, 
 }
 
 /** Files an incident's issue, and says on it when the hold has ended. Says whether nothing is left to do. */
-export async function tendIncident(
+export async function followUpIncident(
   run: TriageRun,
   incident: Incident,
-  place: { route: Route; docket: Docket; file: Filer },
+  place: { route: Route; index: IssueIndex; file: Filer },
 ): Promise<boolean> {
-  const { route, docket, file } = place;
+  const { route, index, file } = place;
   const { fingerprint, stopped } = incident;
-  const draft = async (): Promise<Draft> => draftIncident(incident, bugsOf(run.ledger, incident), route);
+  const draft = async (): Promise<Draft> => draftIncident(incident, bugsOf(run.history, incident), route);
   incident.issue ??= await file({ fingerprint, route, mayCreate: !stopped && hasRoom(run), draft });
   const { issue } = incident;
   if (!stopped) return false;
   if (issue === undefined) return true;
 
-  const bugs = stopped.flatMap((key) => run.ledger.bugs[key] ?? []);
+  const bugs = stopped.flatMap((key) => run.history.bugs[key] ?? []);
   const text = paragraphs(
     'The hold has ended. Errors that still occur now get their own issues.',
     bugs.length > 0 && `These have stopped, and get one only if they return:\n\n${table(bugs)}`,
   );
-  const said = await holding(run, docket.repo, issue, async () => {
-    const dossier = await docket.read(issue);
-    if (!dossier || dossier.state.locked || notesOf(dossier.state, 'released').length > 0) return true;
-    return post(run, dossier, { note: { kind: 'released' }, text });
+  const said = await withIssueLease(run, index.repo, issue, async () => {
+    const snapshot = await index.read(issue);
+    if (!snapshot || snapshot.state.locked || notesOf(snapshot.state, 'released').length > 0) return true;
+    return post(run, snapshot, { note: { kind: 'released' }, text });
   });
   return said === true;
 }

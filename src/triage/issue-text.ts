@@ -1,7 +1,8 @@
+import { SAMPLE_CHARS } from '../bugs/counts.ts';
+import type { Bug } from '../bugs/history.ts';
 import { dateOf } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
 import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
-import type { Bug } from '../issue/bug.ts';
 import { environmentLabels, fingerprintLabel, LABEL, VERDICT_LABEL } from '../issue/labels.ts';
 import { type Header, type Peaks, withMarker } from '../issue/markers.ts';
 import { eventCount, instant, link, paragraphs, receiptLine, section } from '../issue/wording.ts';
@@ -10,7 +11,6 @@ import { code, fence, issueTitle } from '../text/render.ts';
 import type { NewIssue } from '../tracker/tracker.ts';
 import type { Assessment } from './assess.ts';
 import type { Origin } from './origin.ts';
-import { SAMPLE_CHARS } from './tally.ts';
 
 export const WHAT_NEXT = {
   bug: `logmend will try a fix. To stop it, remove \`${LABEL.fix}\`, assign the issue or close it.`,

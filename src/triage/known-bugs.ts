@@ -1,21 +1,21 @@
+import type { Bug } from '../bugs/history.ts';
+import { bugKey } from '../bugs/history.ts';
 import { DAY } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
-import type { Bug } from '../issue/bug.ts';
 import { LABEL } from '../issue/labels.ts';
 import { type IssueState, type Listed, mergedPull } from '../issue/state.ts';
-import { assertWritable, isolated, routeOfIssue } from '../tracker/context.ts';
-import { type Docket, type Entry, MOST_READINGS } from '../tracker/docket.ts';
-import type { Dossier } from '../tracker/dossier.ts';
-import { bugKey } from '../tracker/ledger.ts';
-import { holding } from '../tracker/writes.ts';
+import { assertWritable, isolated, routeOfIssue } from '../workflow/context.ts';
+import { type IndexEntry, type IssueIndex, MOST_READINGS } from '../workflow/issue-index.ts';
+import type { IssueSnapshot } from '../workflow/snapshot.ts';
+import { withIssueLease } from '../workflow/writes.ts';
 import { hasRoom, hasRoomForCounts, type TriageRun } from './context.ts';
 import { figuresOf } from './issue-text.ts';
 import { growthOf, nextSteps, type Step, unplacedRevisions } from './rules.ts';
 import { takeStep } from './steps.ts';
 
 interface Known {
-  docket: Docket;
-  entry: Entry;
+  index: IssueIndex;
+  entry: IndexEntry;
   route: Route;
   bug: Bug | undefined;
 }
@@ -23,7 +23,7 @@ interface Known {
 function watchedSince(run: TriageRun, route: Route): number | undefined {
   return run.watchedSince === undefined
     ? undefined
-    : Math.max(run.watchedSince, run.ledger.routes[route.match] ?? run.now());
+    : Math.max(run.watchedSince, run.history.routes[route.match] ?? run.now());
 }
 
 function stepsFor(run: TriageRun, { route, bug }: Known, state: IssueState): Step[] {
@@ -56,8 +56,8 @@ function mayNeedSteps(run: TriageRun, { route, bug }: Known, listed: Listed): bo
 
 /** Lower comes first. Undefined: the issue needs no request. */
 function urgency(run: TriageRun, known: Known): number | undefined {
-  const { docket, entry, bug } = known;
-  const state = docket.cached(entry);
+  const { index, entry, bug } = known;
+  const state = index.cached(entry);
   if (!state && !mayNeedSteps(run, known, entry.listed)) return undefined;
   // A closed issue whose error goes on may be a regression, which must not queue behind routine updates.
   if (!state) return entry.listed.state === 'closed' && bug && bug.readAt > entry.listed.updatedAt ? 0 : 1;
@@ -67,7 +67,7 @@ function urgency(run: TriageRun, known: Known): number | undefined {
   return steps.every((step) => step.do === 'counts') ? 2 : 0;
 }
 
-async function placeRevisions({ repo, state }: Dossier, bug: Bug): Promise<void> {
+async function placeRevisions({ repo, state }: IssueSnapshot, bug: Bug): Promise<void> {
   const fix = mergedPull(state)?.mergeCommit ?? '';
   for (const revision of unplacedRevisions(state, bug)) {
     revision.contains[fix] = (await repo.code.contains(revision.commit ?? '', fix)) ?? null;
@@ -84,40 +84,40 @@ function tellOfGrowth(run: TriageRun, { route, bug }: Known, state: IssueState |
   run.cards.push({ kind: 'growth', title: state.title, text, url: state.url, space: route.chat });
 }
 
-async function attend(run: TriageRun, known: Known): Promise<void> {
-  const { docket, entry, route, bug } = known;
+async function followUp(run: TriageRun, known: Known): Promise<void> {
+  const { index, entry, route, bug } = known;
   const { number } = entry.listed;
-  const dossier = await docket.read(number);
-  if (!dossier) return;
-  if (bug) await placeRevisions(dossier, bug);
-  tellOfGrowth(run, known, dossier.state);
-  const recheck = async (step: Step): Promise<Dossier | undefined> => {
-    const fresh = await docket.read(number);
+  const snapshot = await index.read(number);
+  if (!snapshot) return;
+  if (bug) await placeRevisions(snapshot, bug);
+  tellOfGrowth(run, known, snapshot.state);
+  const recheck = async (step: Step): Promise<IssueSnapshot | undefined> => {
+    const fresh = await index.read(number);
     return fresh && stepsFor(run, known, fresh.state).some((other) => other.do === step.do) ? fresh : undefined;
   };
-  for (const step of stepsFor(run, known, dossier.state)) {
-    await assertWritable(docket.repo, route);
-    if (!(await takeStep(run, { dossier, route, bug, recheck }, step))) continue;
-    run.ledger.writes.push(run.now());
-    run.log.info('issue updated', { repo: docket.repo.name, issue: number, step: step.do });
+  for (const step of stepsFor(run, known, snapshot.state)) {
+    await assertWritable(index.repo, route);
+    if (!(await takeStep(run, { snapshot, route, bug, recheck }, step))) continue;
+    run.history.writes.push(run.now());
+    run.log.info('issue updated', { repo: index.repo.name, issue: number, step: step.do });
   }
 }
 
-function knownBugs(run: TriageRun, docket: Docket): Known[] {
-  const { name } = docket.repo;
-  return docket.entries().flatMap((entry) => {
+function knownBugs(run: TriageRun, index: IssueIndex): Known[] {
+  const { name } = index.repo;
+  return index.entries().flatMap((entry) => {
     const { listed, gone } = entry;
     const route = routeOfIssue(run, name, listed);
-    const bug = run.ledger.bugs[bugKey(name, listed.fingerprint ?? '')];
+    const bug = run.history.bugs[bugKey(name, listed.fingerprint ?? '')];
     // What this run has just filed needs nothing yet.
-    return !route || gone || listed.locked || listed.createdAt > docket.listedAt ? [] : { docket, entry, route, bug };
+    return !route || gone || listed.locked || listed.createdAt > index.listedAt ? [] : { index, entry, route, bug };
   });
 }
 
 /** Brings existing issues up to date with the logs. An issue that needs nothing costs no request. */
-export async function attendKnownBugs(run: TriageRun, dockets: readonly Docket[]): Promise<void> {
-  const all = dockets.flatMap((docket) => knownBugs(run, docket));
-  for (const known of all) tellOfGrowth(run, known, known.docket.cached(known.entry));
+export async function followUpKnownBugs(run: TriageRun, indexes: readonly IssueIndex[]): Promise<void> {
+  const all = indexes.flatMap((index) => knownBugs(run, index));
+  for (const known of all) tellOfGrowth(run, known, known.index.cached(known.entry));
   const wanted = all
     .flatMap((known) => {
       const rank = urgency(run, known);
@@ -126,7 +126,9 @@ export async function attendKnownBugs(run: TriageRun, dockets: readonly Docket[]
     .sort((a, b) => a.rank - b.rank || a.lastRead - b.lastRead);
   for (const { known } of wanted.slice(0, MOST_READINGS)) {
     if (!hasRoom(run)) return;
-    const { repo } = known.docket;
-    await isolated(run, repo.name, () => holding(run, repo, known.entry.listed.number, () => attend(run, known)));
+    const { repo } = known.index;
+    await isolated(run, repo.name, () =>
+      withIssueLease(run, repo, known.entry.listed.number, () => followUp(run, known)),
+    );
   }
 }

@@ -1,15 +1,15 @@
+import type { Bug } from '../bugs/history.ts';
+import { isHeld } from '../bugs/outage.ts';
 import type { Route } from '../config/schema.ts';
-import type { Bug } from '../issue/bug.ts';
 import { isProduction } from '../issue/labels.ts';
 import type { Source } from '../sources/source.ts';
-import { isolated, routeOfService } from '../tracker/context.ts';
+import { isolated, routeOfService } from '../workflow/context.ts';
 import { assess } from './assess.ts';
 import { triaged } from './comments.ts';
 import { hasRoom, type TriageRun } from './context.ts';
 import type { Draft, Filer } from './filing.ts';
 import { draftIssue, figuresOf } from './issue-text.ts';
 import { findOrigin } from './origin.ts';
-import { isHeld } from './outage.ts';
 
 type Waiting = Bug & Required<Pick<Bug, 'waiting'>>;
 
@@ -56,11 +56,11 @@ export async function fileNewBugs(
 ): Promise<void> {
   let created = 0;
   const failed = new Map<string, number>();
-  for (const bug of waitingBugs(Object.values(run.ledger.bugs))) {
+  for (const bug of waitingBugs(Object.values(run.history.bugs))) {
     const route = routeOfService(run, bug.origin);
     const failures = failed.get(bug.repo) ?? 0;
     // One bad bug must not block its repository, and one bad repository must not use up the run.
-    if (route?.repo !== bug.repo || isHeld(run.ledger, bug) || failures >= 3) continue;
+    if (route?.repo !== bug.repo || isHeld(run.history, bug) || failures >= 3) continue;
     const source = run.sources.find(({ id }) => id === bug.waiting.source);
     const { handle } = bug.waiting;
     const result = await isolated(run, bug.repo, async () => ({

@@ -1,10 +1,11 @@
 // What the logs mean for a bug that already has an issue. Pure.
+
+import type { Bug } from '../bugs/history.ts';
+import { countAfter } from '../bugs/ticks.ts';
 import { DAY, HOUR } from '../config/durations.ts';
 import type { Config } from '../config/schema.ts';
-import type { Bug } from '../issue/bug.ts';
 import { environmentLabels, isProduction, LABEL } from '../issue/labels.ts';
 import { type IssueState, mergedPull, notesOf } from '../issue/state.ts';
-import { countAfter } from './ticks.ts';
 
 const GROWTH = 10;
 /** Silence proves a fix when it lasts this many of the error's average gaps, and twice its longest. */

@@ -1,18 +1,17 @@
+import type { Bug, Incident } from '../bugs/history.ts';
+import { endHold, watchForOutage } from '../bugs/outage.ts';
 import type { Workspace } from '../code/workspace.ts';
 import { HOUR } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
-import type { Bug } from '../issue/bug.ts';
 import { withLease } from '../platform/lease.ts';
-import { isolated, routeOfService } from '../tracker/context.ts';
-import { type Docket, openDockets } from '../tracker/docket.ts';
-import { type Incident, ledgerIn, readLedger } from '../tracker/ledger.ts';
+import { isolated, readHistory, routeOfService, saveHistory } from '../workflow/context.ts';
+import { type IssueIndex, openIndexes } from '../workflow/issue-index.ts';
 import { collect } from './collect.ts';
 import type { TriageContext, TriageRun } from './context.ts';
 import { type Filer, openFiler } from './filing.ts';
-import { tendIncident } from './incidents.ts';
-import { attendKnownBugs } from './known-bugs.ts';
+import { followUpIncident } from './incidents.ts';
+import { followUpKnownBugs } from './known-bugs.ts';
 import { fileNewBugs, waitingBugs } from './new-bugs.ts';
-import { endHold, watchForOutage } from './outage.ts';
 
 export interface TriageResult {
   /** Bugs past the threshold that a cap, a hold or a failure has left for a later run. */
@@ -21,42 +20,42 @@ export interface TriageResult {
   belowThreshold: number;
 }
 
-function unfiledBugs(run: TriageRun, dockets: Map<string, Docket>): [Bug, Route][] {
-  return waitingBugs(Object.values(run.ledger.bugs)).flatMap((bug): [Bug, Route][] => {
+function unfiledBugs(run: TriageRun, indexes: Map<string, IssueIndex>): [Bug, Route][] {
+  return waitingBugs(Object.values(run.history.bugs)).flatMap((bug): [Bug, Route][] => {
     const route = routeOfService(run, bug.origin);
-    const docket = dockets.get(bug.repo);
-    return route && docket && !docket.find(bug.fingerprint) ? [[bug, route]] : [];
+    const index = indexes.get(bug.repo);
+    return route && index && !index.find(bug.fingerprint) ? [[bug, route]] : [];
   });
 }
 
-async function writeIssues(run: TriageRun, dockets: Map<string, Docket>): Promise<void> {
+async function writeIssues(run: TriageRun, indexes: Map<string, IssueIndex>): Promise<void> {
   const filers = new Map<string, Filer>();
   async function filerOf(repo: string): Promise<Filer | undefined> {
-    const docket = dockets.get(repo);
-    if (docket && !filers.has(repo)) filers.set(repo, await openFiler(run, docket));
+    const index = indexes.get(repo);
+    if (index && !filers.has(repo)) filers.set(repo, await openFiler(run, index));
     return filers.get(repo);
   }
   async function isOver(incident: Incident): Promise<boolean> {
-    const [route, docket, file] = [
+    const [route, index, file] = [
       routeOfService(run, incident.origin),
-      dockets.get(incident.repo),
+      indexes.get(incident.repo),
       await filerOf(incident.repo),
     ];
     if (!route) return incident.stopped !== undefined;
-    return docket !== undefined && file !== undefined && tendIncident(run, incident, { route, docket, file });
+    return index !== undefined && file !== undefined && followUpIncident(run, incident, { route, index, file });
   }
 
-  for (const incident of run.ledger.incidents) {
+  for (const incident of run.history.incidents) {
     const over = await isolated(run, incident.repo, () => isOver(incident));
-    if (over) run.ledger.incidents = run.ledger.incidents.filter((other) => other !== incident);
+    if (over) run.history.incidents = run.history.incidents.filter((other) => other !== incident);
   }
   await fileNewBugs(run, filerOf);
-  await attendKnownBugs(run, [...dockets.values()]);
+  await followUpKnownBugs(run, [...indexes.values()]);
 }
 
 async function triageAlone(context: TriageContext): Promise<TriageResult> {
-  const ledger = await readLedger(context.store);
-  ledger.writes = ledger.writes.filter((at) => context.now() - at < HOUR);
+  const history = await readHistory(context.store);
+  history.writes = history.writes.filter((at) => context.now() - at < HOUR);
   const workspaces = new Map<string, Promise<Workspace>>();
   const workspace = (repo: string, branch?: string): Promise<Workspace> => {
     const key = `${repo} ${branch ?? ''}`;
@@ -67,26 +66,26 @@ async function triageAlone(context: TriageContext): Promise<TriageResult> {
   };
   const run: TriageRun = {
     ...context,
-    ledger,
+    history,
     workspace,
-    watchedSince: await collect(context, ledger),
+    watchedSince: await collect(context, history),
     modelIsOut: false,
   };
 
-  const dockets = await openDockets(run);
-  endHold(ledger, run.now(), run.watchedSince !== undefined);
-  watchForOutage(ledger, unfiledBugs(run, dockets), run.config.triage.outage, run.now());
+  const indexes = await openIndexes(run);
+  endHold(history, run.now(), run.watchedSince !== undefined);
+  watchForOutage(history, unfiledBugs(run, indexes), run.config.triage.outage, run.now());
   // From here on a crash loses nothing: the waiting bugs are saved with the cursors that passed them.
-  await ledgerIn(run.store).write(ledger);
+  await saveHistory(run.store, history);
   try {
-    await writeIssues(run, dockets);
+    await writeIssues(run, indexes);
   } finally {
     await Promise.allSettled([...workspaces.values()].map(async (opening) => (await opening).close()));
   }
-  for (const docket of dockets.values()) await docket.save();
-  await ledgerIn(run.store).write(ledger);
+  for (const index of indexes.values()) await index.save();
+  await saveHistory(run.store, history);
 
-  const unfiled = Object.values(ledger.bugs).filter(({ issue }) => issue === undefined);
+  const unfiled = Object.values(history.bugs).filter(({ issue }) => issue === undefined);
   const waiting = waitingBugs(unfiled).length;
   return { waiting, belowThreshold: unfiled.length - waiting };
 }

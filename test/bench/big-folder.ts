@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { recordLogs } from '../../example/traffic.js';
+import { bugKey } from '../../src/bugs/history.ts';
 import { DAY, dateOf } from '../../src/config/durations.ts';
-import { bugKey } from '../../src/tracker/ledger.ts';
 import { FOLDER_REPO } from '../../src/tracker/local/folder.ts';
 import { git, scratch, writeFiles } from '../support/process.ts';
 

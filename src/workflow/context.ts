@@ -1,12 +1,15 @@
+import { type BugHistory, historySchema } from '../bugs/history.ts';
 import { routeFor } from '../config/routes.ts';
 import type { Config, Route } from '../config/schema.ts';
 import type { Listed } from '../issue/state.ts';
+import { documentAt } from '../platform/documents.ts';
 import type { Logger } from '../platform/logger.ts';
 import type { Card } from '../platform/messages.ts';
 import type { Meter } from '../platform/meter.ts';
 import type { Writer } from '../platform/once.ts';
+import type { Store } from '../platform/store.ts';
 import { messageOf } from '../text/errors.ts';
-import type { Repository, Tracker } from './tracker.ts';
+import type { Repository, Tracker } from '../tracker/tracker.ts';
 
 /** What both halves work with. A live run, a dry run and `logmend run` differ only in how this is put together. */
 export interface Context extends Writer {
@@ -77,4 +80,13 @@ export async function assertWritable(repo: Repository, route: Route): Promise<vo
   if (facts.public && !route.allowPublic) throw new Error('it is public, and the route does not set allowPublic');
   if (facts.archived) throw new Error('it is archived');
   if (!facts.hasIssues) throw new Error('its issues are turned off');
+}
+
+export async function readHistory(store: Store): Promise<BugHistory> {
+  const saved = await documentAt(store, 'ledger', historySchema).read();
+  return saved ?? { format: 1, sources: {}, routes: {}, bugs: {}, incidents: [], writes: [] };
+}
+
+export function saveHistory(store: Store, history: BugHistory): Promise<void> {
+  return documentAt(store, 'ledger', historySchema).write(history);
 }

@@ -1,11 +1,11 @@
-// Adds a source's clusters to what is known of each bug. Pure: it only changes the ledger that it is given.
+// Adds a source's clusters to what is known of each bug. Pure: it only changes the history that it is given.
 import { DAY, dateOf, HOUR, MINUTE } from '../config/durations.ts';
 import type { Config, Route } from '../config/schema.ts';
 import { clipEvent } from '../grouping/clip.ts';
-import type { Bug } from '../issue/bug.ts';
 import type { Cluster, Tick } from '../sources/source.ts';
 import { redact } from '../text/redact.ts';
-import { bugKey, type Ledger } from '../tracker/ledger.ts';
+import type { Bug } from './history.ts';
+import { type BugHistory, bugKey } from './history.ts';
 import { inOrder, lastEvents, sum, windows } from './ticks.ts';
 
 type Threshold = Config['triage']['threshold'];
@@ -19,7 +19,7 @@ const MOST_REVISIONS = 12;
 const FORGET_AFTER = 8 * DAY;
 const MOST_BELOW_THRESHOLD = 50_000;
 
-export interface Tally {
+export interface Counting {
   source: string;
   now: number;
   threshold: Threshold;
@@ -96,7 +96,7 @@ function passesAt(bug: Bug, ticks: Tick[], { events, minutes, days, outOfDays }:
   return windows(ticks, minutes * MINUTE).findLast(({ count }) => count >= events)?.at;
 }
 
-function addToBug(bug: Bug, clusters: [Cluster, Route][], { source, now, threshold }: Tally): void {
+function addToBug(bug: Bug, clusters: [Cluster, Route][], { source, now, threshold }: Counting): void {
   const ticks = inOrder(...clusters.map(([cluster]) => cluster.ticks));
   countOverTime(bug, ticks);
   for (const [cluster, route] of clusters) {
@@ -115,24 +115,24 @@ function addToBug(bug: Bug, clusters: [Cluster, Route][], { source, now, thresho
   bug.waiting ??= { sample: clipEvent(redact(busiest.sample), SAMPLE_CHARS), source, handle: busiest.handle };
 }
 
-export function addClusters(ledger: Ledger, routed: [Cluster, Route][], tally: Tally): void {
+export function addClusters(history: BugHistory, routed: [Cluster, Route][], counting: Counting): void {
   const byBug = new Map<string, [Cluster, Route][]>();
   for (const [cluster, route] of routed) {
     const key = bugKey(route.repo, cluster.identity.fingerprint);
-    const firstSeen = inOrder(cluster.ticks)[0]?.at ?? tally.now;
-    ledger.bugs[key] ??= newBug(cluster, route.repo, firstSeen);
+    const firstSeen = inOrder(cluster.ticks)[0]?.at ?? counting.now;
+    history.bugs[key] ??= newBug(cluster, route.repo, firstSeen);
     const group = byBug.get(key) ?? [];
     group.push([cluster, route]);
     byBug.set(key, group);
   }
-  for (const [key, clusters] of byBug) addToBug(ledger.bugs[key] as Bug, clusters, tally);
+  for (const [key, clusters] of byBug) addToBug(history.bugs[key] as Bug, clusters, counting);
 }
 
 /** Drops the bugs that have no issue and have stopped. Those that occur again start afresh. */
-export function forgetStopped(ledger: Ledger, now: number, threshold: Threshold): void {
+export function forgetStopped(history: BugHistory, now: number, threshold: Threshold): void {
   const silence = Math.max(FORGET_AFTER, threshold.outOfDays * DAY);
-  const unfiled = Object.entries(ledger.bugs).filter(([, bug]) => bug.issue === undefined);
+  const unfiled = Object.entries(history.bugs).filter(([, bug]) => bug.issue === undefined);
   const belowThreshold = unfiled.filter(([, bug]) => !bug.waiting).sort(([, a], [, b]) => b.readAt - a.readAt);
   const stopped = unfiled.filter(([, bug]) => now - bug.readAt > silence);
-  for (const [key] of [...stopped, ...belowThreshold.slice(MOST_BELOW_THRESHOLD)]) delete ledger.bugs[key];
+  for (const [key] of [...stopped, ...belowThreshold.slice(MOST_BELOW_THRESHOLD)]) delete history.bugs[key];
 }

@@ -1,9 +1,9 @@
-// An outage is a burst of new errors across services, far above their usual rate. Pure: it changes only the ledger.
+// An outage is a burst of new errors across services, far above their usual rate. Pure: it changes only the history.
 import { createHash } from 'node:crypto';
 import { DAY, HOUR, MINUTE } from '../config/durations.ts';
 import type { Config, Route } from '../config/schema.ts';
-import type { Bug } from '../issue/bug.ts';
-import { bugKey, type Incident, type Ledger } from '../tracker/ledger.ts';
+import type { Bug } from './history.ts';
+import { type BugHistory, bugKey, type Incident } from './history.ts';
 
 /** Until a source and a route have been watched this long, all their errors look new. */
 const SETTLING = DAY;
@@ -13,28 +13,31 @@ const BURST = 65 * MINUTE;
 const USUAL_RATE_OVER = 7 * DAY;
 const TIMES_USUAL = 10;
 
-const holdingIncident = (ledger: Ledger): Incident | undefined => ledger.incidents.find(({ stopped }) => !stopped);
+const holdingIncident = (history: BugHistory): Incident | undefined =>
+  history.incidents.find(({ stopped }) => !stopped);
 
-export function isHeld(ledger: Ledger, bug: Bug): boolean {
-  return bug.incident !== undefined && bug.incident === holdingIncident(ledger)?.fingerprint;
+export function isHeld(history: BugHistory, bug: Bug): boolean {
+  return bug.incident !== undefined && bug.incident === holdingIncident(history)?.fingerprint;
 }
 
-export const bugsOf = (ledger: Ledger, { fingerprint }: Incident): Bug[] =>
-  Object.values(ledger.bugs).filter(({ incident }) => incident === fingerprint);
+export const bugsOf = (history: BugHistory, { fingerprint }: Incident): Bug[] =>
+  Object.values(history.bugs).filter(({ incident }) => incident === fingerprint);
 
-function isArrival(ledger: Ledger, bug: Bug, route: Route, now: number): boolean {
+function isArrival(history: BugHistory, bug: Bug, route: Route, now: number): boolean {
   const watchedSince = Math.max(
-    ledger.sources[bug.waiting?.source ?? '']?.since ?? now,
-    ledger.routes[route.match] ?? now,
+    history.sources[bug.waiting?.source ?? '']?.since ?? now,
+    history.routes[route.match] ?? now,
   );
   return bug.arrivedAt === undefined && now - watchedSince >= SETTLING && now - bug.firstSeen <= FRESH;
 }
 
-function burst(ledger: Ledger, settings: Config['triage']['outage'], now: number): Bug[] {
-  const arrivals = Object.values(ledger.bugs).filter(({ arrivedAt, incident }) => arrivedAt !== undefined && !incident);
+function burst(history: BugHistory, settings: Config['triage']['outage'], now: number): Bug[] {
+  const arrivals = Object.values(history.bugs).filter(
+    ({ arrivedAt, incident }) => arrivedAt !== undefined && !incident,
+  );
   const within = (span: number): Bug[] => arrivals.filter(({ arrivedAt = 0 }) => now - arrivedAt <= span);
   const recent = within(BURST);
-  const watched = now - Math.min(...Object.values(ledger.sources).map(({ since }) => since)) - SETTLING;
+  const watched = now - Math.min(...Object.values(history.sources).map(({ since }) => since)) - SETTLING;
   const hours = Math.min(Math.max(watched, DAY), USUAL_RATE_OVER) / HOUR;
   const usual = (within(USUAL_RATE_OVER).length - recent.length) / hours;
   const isBurst =
@@ -52,28 +55,28 @@ function hostOf(affected: [Bug, Route][]): [Bug, Route] | undefined {
   return choices.toSorted(([a], [b]) => (perRepo.get(b.repo) ?? 0) - (perRepo.get(a.repo) ?? 0))[0];
 }
 
-function declareIncident(ledger: Ledger, [bug, route]: [Bug, Route], holdHours: number, now: number): Incident {
+function declareIncident(history: BugHistory, [bug, route]: [Bug, Route], holdHours: number, now: number): Incident {
   const fingerprint = createHash('sha256').update(`incident ${now}`).digest('hex').slice(0, 10);
   const place = { repo: bug.repo, origin: bug.origin, public: route.allowPublic };
   const incident = { fingerprint, ...place, startedAt: now, holdUntil: now + holdHours * HOUR };
-  ledger.incidents.push(incident);
+  history.incidents.push(incident);
   return incident;
 }
 
 /** Notes which of the bugs with no issue are new arrivals, and holds them back if they are part of an outage. */
 export function watchForOutage(
-  ledger: Ledger,
+  history: BugHistory,
   unfiled: [Bug, Route][],
   settings: Config['triage']['outage'],
   now: number,
 ): void {
-  const arrivals = unfiled.filter(([bug, route]) => isArrival(ledger, bug, route, now));
+  const arrivals = unfiled.filter(([bug, route]) => isArrival(history, bug, route, now));
   for (const [bug] of arrivals) bug.arrivedAt = now;
-  const holding = holdingIncident(ledger);
-  const inBurst = new Set(holding ? [] : burst(ledger, settings, now));
+  const holding = holdingIncident(history);
+  const inBurst = new Set(holding ? [] : burst(history, settings, now));
   const affected = holding ? arrivals : unfiled.filter(([bug]) => inBurst.has(bug));
   const host = hostOf(affected);
-  const incident = holding ?? (host && declareIncident(ledger, host, settings.holdHours, now));
+  const incident = holding ?? (host && declareIncident(history, host, settings.holdHours, now));
   // An incident names its errors, so a public one takes none from a private repository.
   for (const [bug, route] of affected) if (route.allowPublic || !incident?.public) bug.incident = incident?.fingerprint;
 }
@@ -82,11 +85,11 @@ export function watchForOutage(
  * Ends a hold whose time is up. Errors that go on get their issues; those that stopped are named on the incident.
  * `complete` is false when a source failed, and silence then proves nothing.
  */
-export function endHold(ledger: Ledger, now: number, complete: boolean): void {
-  const incident = holdingIncident(ledger);
+export function endHold(history: BugHistory, now: number, complete: boolean): void {
+  const incident = holdingIncident(history);
   if (!incident || now < incident.holdUntil) return;
   const canName = complete && incident.issue !== undefined;
-  const stopped = bugsOf(ledger, incident).filter((bug) => canName && bug.waiting && now - bug.lastSeen > HOUR);
+  const stopped = bugsOf(history, incident).filter((bug) => canName && bug.waiting && now - bug.lastSeen > HOUR);
   for (const bug of stopped) bug.waiting = undefined;
   incident.stopped = stopped.map(({ repo, fingerprint }) => bugKey(repo, fingerprint));
 }

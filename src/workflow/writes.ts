@@ -3,9 +3,9 @@ import { type Effect, effectsOf, wouldChange } from '../issue/effects.ts';
 import { type Note, noteKey, withMarker } from '../issue/markers.ts';
 import { withLease } from '../platform/lease.ts';
 import { once } from '../platform/once.ts';
+import type { Repository } from '../tracker/tracker.ts';
 import type { Context } from './context.ts';
-import type { Dossier } from './dossier.ts';
-import type { Repository } from './tracker.ts';
+import type { IssueSnapshot } from './snapshot.ts';
 
 export interface Comment {
   note: Note;
@@ -13,7 +13,7 @@ export interface Comment {
 }
 
 /** Runs `work` while no other process writes to the issue. Undefined when one does. */
-export function holding<T>(
+export function withIssueLease<T>(
   context: Context,
   repo: Repository,
   issue: number,
@@ -23,16 +23,21 @@ export function holding<T>(
 }
 
 /** Does the act named `key` at most once on this issue. Says whether it did it now. */
-export function onceOn(context: Context, dossier: Dossier, key: string, act: () => Promise<void>): Promise<boolean> {
-  return once(context, `${dossier.repo.name}/${dossier.issue.number}/${key}`, dossier.readAt, act);
+export function onceOn(
+  context: Context,
+  snapshot: IssueSnapshot,
+  key: string,
+  act: () => Promise<void>,
+): Promise<boolean> {
+  return once(context, `${snapshot.repo.name}/${snapshot.issue.number}/${key}`, snapshot.readAt, act);
 }
 
 /** Whether the issue has been still for long enough that its timeline shows all that people have done. */
-export function isStill(context: Context, { issue, readAt }: Dossier): boolean {
+export function isStill(context: Context, { issue, readAt }: IssueSnapshot): boolean {
   return readAt - issue.updatedAt >= context.lag;
 }
 
-async function apply({ repo: { issues }, issue }: Dossier, effects: readonly Effect[]): Promise<void> {
+async function apply({ repo: { issues }, issue }: IssueSnapshot, effects: readonly Effect[]): Promise<void> {
   for (const effect of effects.filter((wanted) => wouldChange(issue, wanted))) {
     if (effect.type === 'close') await issues.close(issue.number, effect.reason);
     else if (effect.type === 'reopen') await issues.reopen(issue.number);
@@ -42,21 +47,21 @@ async function apply({ repo: { issues }, issue }: Dossier, effects: readonly Eff
 }
 
 /** The comment, then its effects. For use inside `onceOn`. */
-export async function writeComment(dossier: Dossier, { note, text }: Comment): Promise<void> {
-  await dossier.repo.issues.comment(dossier.issue.number, withMarker(note, text));
-  await apply(dossier, effectsOf(note));
+export async function writeComment(snapshot: IssueSnapshot, { note, text }: Comment): Promise<void> {
+  await snapshot.repo.issues.comment(snapshot.issue.number, withMarker(note, text));
+  await apply(snapshot, effectsOf(note));
 }
 
 /** Posts a comment and carries out its effects, unless the issue has had it. Says whether it did. */
-export async function post(context: Context, dossier: Dossier, comment: Comment): Promise<boolean> {
+export async function post(context: Context, snapshot: IssueSnapshot, comment: Comment): Promise<boolean> {
   const key = noteKey(comment.note);
-  if (dossier.state.notes.some(({ note }) => noteKey(note) === key)) return false;
-  return onceOn(context, dossier, key, () => writeComment(dossier, comment));
+  if (snapshot.state.notes.some(({ note }) => noteKey(note) === key)) return false;
+  return onceOn(context, snapshot, key, () => writeComment(snapshot, comment));
 }
 
 /** Carries out what a merge, a person's request or an interrupted note still calls for. Says whether it did. */
-export async function settle(context: Context, dossier: Dossier): Promise<boolean> {
-  const { owed } = dossier.state;
-  if (!owed || !isStill(context, dossier)) return false;
-  return onceOn(context, dossier, owed.key, () => apply(dossier, owed.effects));
+export async function settle(context: Context, snapshot: IssueSnapshot): Promise<boolean> {
+  const { owed } = snapshot.state;
+  if (!owed || !isStill(context, snapshot)) return false;
+  return onceOn(context, snapshot, owed.key, () => apply(snapshot, owed.effects));
 }

@@ -2,11 +2,11 @@ import { deriveState } from '../issue/derive.ts';
 import { branchOf } from '../issue/labels.ts';
 import { type IssueState, notesOf } from '../issue/state.ts';
 import type { Issue, Pull } from '../issue/types.ts';
+import type { Repository } from '../tracker/tracker.ts';
 import { type Context, routeOfIssue } from './context.ts';
-import type { Repository } from './tracker.ts';
 
 /** One issue and its pull requests, as read just now. */
-export interface Dossier {
+export interface IssueSnapshot {
   repo: Repository;
   issue: Issue;
   pulls: Pull[];
@@ -18,7 +18,11 @@ export interface Dossier {
 export type Reader = Pick<Context, 'config' | 'routes' | 'now'>;
 
 /** Undefined when the issue is gone, or is not this App's. */
-export async function readDossier(reader: Reader, repo: Repository, number: number): Promise<Dossier | undefined> {
+export async function readSnapshot(
+  reader: Reader,
+  repo: Repository,
+  number: number,
+): Promise<IssueSnapshot | undefined> {
   const readAt = reader.now();
   const issue = await repo.issues.get(number);
   if (issue === undefined || issue === 'foreign') return undefined;

@@ -47,3 +47,34 @@ export const bugSchema = z.object({
   told: z.array(z.string()),
 });
 export type Bug = z.infer<typeof bugSchema>;
+
+const incidentSchema = z.object({
+  fingerprint: z.string(),
+  repo: z.string(),
+  origin: z.string(),
+  /** Its repository may be public. */
+  public: z.boolean(),
+  startedAt: z.number(),
+  holdUntil: z.number(),
+  issue: z.number().optional(),
+  /** Set when the hold ends: the keys of the bugs that had stopped by then, and get no issue. */
+  stopped: z.array(z.string()).optional(),
+});
+export type Incident = z.infer<typeof incidentSchema>;
+
+/** Cursors, counts and waiting bugs. They are one document, so that they are saved together or not at all. */
+export const historySchema = z.object({
+  format: z.literal(1),
+  /** By source id. `since` is when its current unbroken run of readings began. */
+  sources: z.record(z.string(), z.object({ cursor: z.string(), since: z.number(), readAt: z.number() })),
+  /** When each route, by its `match`, was first watched. */
+  routes: z.record(z.string(), z.number()),
+  /** By `bugKey`. */
+  bugs: z.record(z.string(), bugSchema),
+  incidents: z.array(incidentSchema),
+  /** When triage wrote to an issue in the last hour. */
+  writes: z.array(z.number()),
+});
+export type BugHistory = z.infer<typeof historySchema>;
+
+export const bugKey = (repo: string, fingerprint: string): string => `${repo} ${fingerprint}`;

@@ -3,16 +3,16 @@ import { MINUTE } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
 import { proposalSchema, readMarker } from '../issue/markers.ts';
 import type { Listed } from '../issue/state.ts';
-import { assertWritable, type Context, hasTime, isolated } from '../tracker/context.ts';
-import type { Docket } from '../tracker/docket.ts';
-import { holding, post, settle } from '../tracker/writes.ts';
+import { assertWritable, type Context, hasTime, isolated } from '../workflow/context.ts';
+import type { IssueIndex } from '../workflow/issue-index.ts';
+import { post, settle, withIssueLease } from '../workflow/writes.ts';
 import type { Task } from './context.ts';
+import { giveUp, handOffPull, inspect, makeReady } from './open-pull.ts';
 import { type Chore, choresOn, nextMove } from './rules.ts';
-import { giveUp, handOffPull, inspect, makeReady } from './tend.ts';
 import * as say from './texts.ts';
 
 export interface Routed {
-  docket: Docket;
+  index: IssueIndex;
   listed: Listed;
   route: Route;
 }
@@ -33,17 +33,18 @@ function doChore(context: Context, task: Task, chore: Chore): Promise<boolean> {
 }
 
 /** The issue as it is once its chores are done, or have to wait. */
-async function afterChores(context: Context, { docket, listed, route }: Routed): Promise<Task | undefined> {
-  const dossier = await docket.read(listed.number);
-  if (!dossier || (choresOn(dossier.state).length === 0 && !nextMove(dossier.state, route))) return undefined;
-  await assertWritable(docket.repo, route);
+async function afterChores(context: Context, { index, listed, route }: Routed): Promise<Task | undefined> {
+  const snapshot = await index.read(listed.number);
+  if (!snapshot || (choresOn(snapshot.state).length === 0 && !nextMove(snapshot.state, route))) return undefined;
+  await assertWritable(index.repo, route);
   let wrote = false;
-  for (const chore of choresOn(dossier.state)) wrote = (await doChore(context, { ...dossier, route }, chore)) || wrote;
-  const current = wrote ? await docket.read(listed.number) : dossier;
+  for (const chore of choresOn(snapshot.state))
+    wrote = (await doChore(context, { ...snapshot, route }, chore)) || wrote;
+  const current = wrote ? await index.read(listed.number) : snapshot;
   return current && { ...current, route };
 }
 
-async function attendHeld(context: Context, routed: Routed): Promise<Candidate | undefined> {
+async function followUpHeld(context: Context, routed: Routed): Promise<Candidate | undefined> {
   const task = await afterChores(context, routed);
   const move = task && nextMove(task.state, task.route);
   if (!task || !move) return undefined;
@@ -53,16 +54,16 @@ async function attendHeld(context: Context, routed: Routed): Promise<Candidate |
     return undefined;
   }
   const facts = await inspect(context, task, move.pull.number);
-  if (facts?.tending?.do === 'ready') await makeReady(context, task, facts, facts.tending.unchecked);
-  if (facts?.tending?.do === 'give-up') await giveUp(context, task, facts);
-  return facts?.tending?.do === 'repair' ? { ...routed, repair: true } : undefined;
+  if (facts?.step?.do === 'ready') await makeReady(context, task, facts, facts.step.unchecked);
+  if (facts?.step?.do === 'give-up') await giveUp(context, task, facts);
+  return facts?.step?.do === 'repair' ? { ...routed, repair: true } : undefined;
 }
 
 /** Reads the issue, follows it up, and returns the work that needs a model. */
-export async function attend(context: Context, routed: Routed): Promise<Candidate | undefined> {
+export async function followUp(context: Context, routed: Routed): Promise<Candidate | undefined> {
   if (!hasTime(context, 2 * MINUTE)) return undefined;
-  const { repo } = routed.docket;
+  const { repo } = routed.index;
   return isolated(context, repo.name, () =>
-    holding(context, repo, routed.listed.number, () => attendHeld(context, routed)),
+    withIssueLease(context, repo, routed.listed.number, () => followUpHeld(context, routed)),
   );
 }

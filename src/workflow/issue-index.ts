@@ -3,9 +3,9 @@ import { listedFrom } from '../issue/derive.ts';
 import { type IssueState, type Listed, listedSchema, stateSchema } from '../issue/state.ts';
 import { documentAt } from '../platform/documents.ts';
 import type { Writer } from '../platform/once.ts';
+import type { Repository } from '../tracker/tracker.ts';
 import { type Context, isolated, repositoriesOf } from './context.ts';
-import { type Dossier, type Reader, readDossier } from './dossier.ts';
-import type { Repository } from './tracker.ts';
+import { type IssueSnapshot, type Reader, readSnapshot } from './snapshot.ts';
 
 /** In one run. Reading an issue takes about four requests, of GitHub's 5,000 an hour. */
 export const MOST_READINGS = 200;
@@ -17,32 +17,35 @@ const entrySchema = z.object({
   /** Transferred or deleted. It stays known, so that it is not filed again. */
   gone: z.boolean().optional(),
 });
-export type Entry = z.infer<typeof entrySchema>;
+export type IndexEntry = z.infer<typeof entrySchema>;
 
-const docketSchema = z.object({ format: z.literal(1), listedAt: z.number(), entries: z.array(entrySchema) });
+const indexSchema = z.object({ format: z.literal(1), listedAt: z.number(), entries: z.array(entrySchema) });
 
 /**
  * Every issue of this App in one repository, as of a complete listing. It is a cache that both jobs share: each
  * saved copy is whole in itself, so it does not matter whose save comes last.
  */
-export interface Docket {
+export interface IssueIndex {
   repo: Repository;
   /** When the listing began. */
   listedAt: number;
   /** Oldest first. */
-  entries(): Entry[];
+  entries(): IndexEntry[];
   /** The oldest issue with this fingerprint. */
   find(fingerprint: string): Listed | undefined;
   /** The state as last read, unless the issue has changed since. Its pull requests may have. */
-  cached(entry: Entry): IssueState | undefined;
+  cached(entry: IndexEntry): IssueState | undefined;
   /** Reads an issue in full, and remembers it. */
-  read(number: number): Promise<Dossier | undefined>;
+  read(number: number): Promise<IssueSnapshot | undefined>;
   save(): Promise<void>;
 }
 
 /** Lists what changed since the saved copy: one request when little did. Throws if the listing fails. */
-export async function openDocket(context: Reader & Pick<Writer, 'store' | 'lag'>, repo: Repository): Promise<Docket> {
-  const document = documentAt(context.store, `dockets/${repo.name}`, docketSchema);
+export async function openIndex(
+  context: Reader & Pick<Writer, 'store' | 'lag'>,
+  repo: Repository,
+): Promise<IssueIndex> {
+  const document = documentAt(context.store, `dockets/${repo.name}`, indexSchema);
   const saved = await document.read();
   const listedAt = context.now();
   const updates = await repo.issues.list(saved && saved.listedAt - context.lag);
@@ -62,13 +65,16 @@ export async function openDocket(context: Reader & Pick<Writer, 'store' | 'lag'>
     // A reading made soon after a change may have missed it.
     cached: ({ listed, read }) => (read && read.at > listed.updatedAt + context.lag ? read.state : undefined),
     async read(number) {
-      const dossier = await readDossier(context, repo, number);
+      const snapshot = await readSnapshot(context, repo, number);
       const known = entries.get(number);
-      if (dossier)
-        entries.set(number, { listed: listedFrom(dossier.issue), read: { state: dossier.state, at: dossier.readAt } });
+      if (snapshot)
+        entries.set(number, {
+          listed: listedFrom(snapshot.issue),
+          read: { state: snapshot.state, at: snapshot.readAt },
+        });
       else if (known) entries.set(number, { listed: known.listed, gone: true });
       changed = true;
-      return dossier;
+      return snapshot;
     },
     async save() {
       if (changed) await document.write({ format: 1, listedAt, entries: [...entries.values()] });
@@ -77,11 +83,11 @@ export async function openDocket(context: Reader & Pick<Writer, 'store' | 'lag'>
 }
 
 /** By repository. One whose listing fails has none: its bugs are then unknown, not new. */
-export async function openDockets(context: Context): Promise<Map<string, Docket>> {
-  const dockets = new Map<string, Docket>();
+export async function openIndexes(context: Context): Promise<Map<string, IssueIndex>> {
+  const indexes = new Map<string, IssueIndex>();
   for (const repo of repositoriesOf(context)) {
-    const docket = await isolated(context, repo.name, () => openDocket(context, repo));
-    if (docket) dockets.set(repo.name, docket);
+    const index = await isolated(context, repo.name, () => openIndex(context, repo));
+    if (index) indexes.set(repo.name, index);
   }
-  return dockets;
+  return indexes;
 }

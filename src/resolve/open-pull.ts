@@ -1,14 +1,14 @@
 // Looking after an open pull request: everything but the repair itself, which needs a model.
 import { noteSchema, proposalSchema, readMarker } from '../issue/markers.ts';
-import type { Context } from '../tracker/context.ts';
-import { onceOn } from '../tracker/writes.ts';
+import type { Context } from '../workflow/context.ts';
+import { onceOn } from '../workflow/writes.ts';
 import { handOff, type Task } from './context.ts';
 import { type Outcome, overrule } from './outcome.ts';
-import { nextTending, type PullFacts, type Tending } from './rules.ts';
+import { nextPullStep, type PullFacts, type PullStep } from './rules.ts';
 import * as say from './texts.ts';
 
 export interface Inspection extends PullFacts {
-  tending: Tending | undefined;
+  step: PullStep | undefined;
 }
 
 export async function inspect(
@@ -28,7 +28,7 @@ export async function inspect(
     activity,
     reviewers: readMarker(pull.body, proposalSchema)?.reviewers ?? [],
   };
-  return { ...facts, tending: nextTending(state, facts, context.config.resolve, context.now()) };
+  return { ...facts, step: nextPullStep(state, facts, context.config.resolve, context.now()) };
 }
 
 /** Ends an attempt that has a pull request. */
