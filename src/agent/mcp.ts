@@ -6,7 +6,7 @@ import { SECOND } from '../config/durations.ts';
 import type { Config } from '../config/schema.ts';
 import { requireSecret, secretVariable } from '../config/secrets.ts';
 import type { Logger } from '../platform/logger.ts';
-import { inTime } from '../platform/patience.ts';
+import { withTimeout } from '../platform/retry.ts';
 import { truncate } from '../text/clip.ts';
 import { messageOf } from '../text/errors.ts';
 import { redact, redactSource } from '../text/redact.ts';
@@ -71,7 +71,7 @@ async function connect(client: Client, server: Server): Promise<OfferedTool[]> {
   const headers = new Headers();
   if (server.token) headers.set('authorization', `Bearer ${requireSecret(secretVariable('mcp', server.name))}`);
   const transport = new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers } });
-  await inTime('Connecting', client.connect(transport), TIMEOUT);
+  await withTimeout('Connecting', client.connect(transport), TIMEOUT);
   return listTools(client);
 }
 

@@ -1,3 +1,6 @@
+import { openStore } from '../app/deployment.ts';
+import { createModel } from '../app/models.ts';
+import { createSources } from '../app/sources.ts';
 import { type DeployedConfig, loadDeployedConfig } from '../config/load.ts';
 import { readAppKey } from '../config/secrets.ts';
 import { createIdentify } from '../grouping/identify.ts';
@@ -9,10 +12,7 @@ import type { Source } from '../sources/source.ts';
 import { messageOf } from '../text/errors.ts';
 import { forTerminal } from '../text/render.ts';
 import { githubApp } from '../tracker/github/app.ts';
-import { createModel } from './models.ts';
-import { createSources } from './sources.ts';
-import { openStore } from './store.ts';
-import { print } from './terminal.ts';
+import { print } from './output/terminal.ts';
 
 interface Options {
   config?: string;

@@ -1,7 +1,7 @@
 import type { Identity } from '../grouping/fingerprint.ts';
 import { forTerminal } from '../text/render.ts';
-import { type LogOptions, readErrors } from './log-errors.ts';
-import { print, styled } from './terminal.ts';
+import { print, styled } from './output/terminal.ts';
+import { type LogOptions, readErrors } from './scan/log-errors.ts';
 
 type Printed = Pick<Identity, 'fingerprint' | 'service' | 'title' | 'type' | 'function' | 'message'>;
 

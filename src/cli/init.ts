@@ -12,7 +12,7 @@ import { messageOf, UsageError } from '../text/errors.ts';
 import { fileError } from '../text/files.ts';
 import { isOwnedBy } from '../tracker/github/fork.ts';
 import { type NewApp, redeemManifestCode } from '../tracker/github/manifest.ts';
-import { print } from './terminal.ts';
+import { print } from './output/terminal.ts';
 
 interface Options extends Partial<Answers> {
   config?: string;

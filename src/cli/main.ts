@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { execute } from './execute.ts';
+import { execute } from './program.ts';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 

@@ -1,4 +1,5 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { messageOf, UsageError } from '../text/errors.ts';
 
 function wholeNumber(value: string): number {
   if (!/^\d+$/.test(value)) throw new InvalidArgumentError('It must be a whole number.');
@@ -10,7 +11,7 @@ function collect(value: string, earlier: string[] = []): string[] {
 }
 
 /** The commands and their options. Each command's code is loaded only when it runs. */
-export function createProgram(version: string): Command {
+function createProgram(version: string): Command {
   const program = new Command('logmend')
     .description('Reads production errors, keeps one issue per bug, and proposes the small fixes.')
     .version(version)
@@ -92,4 +93,17 @@ export function createProgram(version: string): Command {
     .action(async (options) => (await import('./report.ts')).report(options));
 
   return program;
+}
+
+/** Runs a command line, and resolves to its exit status. A failure is printed as one line. */
+export async function execute(args: readonly string[], version: string): Promise<number> {
+  try {
+    await createProgram(version).parseAsync(args, { from: 'user' });
+    return 0;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const { forTerminal } = await import('../text/render.ts');
+    process.stderr.write(`logmend: ${forTerminal(messageOf(error))}\n`);
+    return error instanceof UsageError ? 2 : 1;
+  }
 }

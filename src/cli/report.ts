@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import type { Mode, RouteGroup } from '../app/deployment.ts';
 import { loadDeployedConfig, parseConfig } from '../config/load.ts';
 import type { Route } from '../config/schema.ts';
 import { terminalLogger } from '../platform/logger.ts';
@@ -9,9 +10,8 @@ import { UsageError } from '../text/errors.ts';
 import { fileError } from '../text/files.ts';
 import { FOLDER_REPO, isRunFolder, storeOfFolder } from '../tracker/local/folder.ts';
 import { folderTracker } from '../tracker/local/tracker.ts';
-import type { Mode, World } from './deployment.ts';
-import { reportSummary } from './report-summary.ts';
-import { print } from './terminal.ts';
+import { reportSummary } from './output/report-summary.ts';
+import { print } from './output/terminal.ts';
 
 interface ReportOptions {
   from?: string;
@@ -37,16 +37,16 @@ async function ofFolder(folder: string): Promise<Report> {
 /** What is on GitHub, whatever the modes are today, and the dry run of every route that has one in either half. */
 async function ofDeployment(file: string | undefined): Promise<Report> {
   const config = loadDeployedConfig(file);
-  const { modeOf, openDeployment } = await import('./deployment.ts');
+  const { modeOf, openDeployment } = await import('../app/deployment.ts');
   const routesIn = (mode: Mode): Route[] =>
     config.routes.filter((route) => [modeOf(config, 'triage', route), modeOf(config, 'resolve', route)].includes(mode));
-  const open = async (mode: Mode, routes: Route[]): Promise<World[]> => {
+  const open = async (mode: Mode, routes: Route[]): Promise<RouteGroup[]> => {
     const allInMode = {
       ...config,
       triage: { ...config.triage, mode },
       routes: routes.map((route) => ({ ...route, mode })),
     };
-    return (await openDeployment(allInMode, { half: 'triage', access: 'read', log, configFile: file })).worlds;
+    return (await openDeployment(allInMode, { half: 'triage', access: 'read', log, configFile: file })).groups;
   };
   const dry = routesIn('dry-run');
   const cases = await gather([...(await open('live', config.routes)), ...(await open('dry-run', dry))], (index) =>

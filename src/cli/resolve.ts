@@ -1,6 +1,6 @@
+import { runJob } from '../app/supervise.ts';
 import { pubsubQueue } from '../platform/pubsub.ts';
 import { resolve as resolveIssues } from '../resolve/resolver.ts';
-import { runJob } from './supervise.ts';
 
 export function resolve(options: { config?: string }): Promise<void> {
   return runJob('resolve', options.config, async ({ project, topic, endpoints }, log) => {

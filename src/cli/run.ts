@@ -1,11 +1,13 @@
 import { join } from 'node:path';
+import { inFolder, type RunSetup, setUpRun } from '../app/local-run.ts';
+import { lazyMcpTools } from '../app/models.ts';
 import { openRepository } from '../code/git-workspace.ts';
 import { createPolicy } from '../code/policy.ts';
 import { DAY } from '../config/durations.ts';
+import { dailyBudget } from '../platform/daily-budget.ts';
 import { folderStore } from '../platform/folder-store.ts';
 import { terminalLogger } from '../platform/logger.ts';
-import type { Work } from '../platform/messages.ts';
-import { createMeter } from '../platform/meter.ts';
+import type { WorkMessage } from '../platform/queue.ts';
 import { gather } from '../report/gather.ts';
 import { resolve } from '../resolve/resolver.ts';
 import { work } from '../resolve/worker.ts';
@@ -16,9 +18,7 @@ import { folderTracker } from '../tracker/local/tracker.ts';
 import { FOLDER_PACE } from '../triage/context.ts';
 import { type TriageResult, triage } from '../triage/triage.ts';
 import type { Context } from '../workflow/context.ts';
-import { lazyMcpTools } from './mcp-tools.ts';
-import { inFolder, type RunSetup, setUpRun } from './run-setup.ts';
-import { runJson, runText } from './run-summary.ts';
+import { runJson, runText } from './output/run-summary.ts';
 
 interface RunOptions {
   logs: string[];
@@ -40,7 +40,7 @@ async function triageAndFix(context: Context, source: Source, models: RunSetup['
   const parts = { sources: [source], model: models?.triage, extraTools, pace: FOLDER_PACE };
   const result = await triage({ ...context, ...parts }).finally(close);
   if (models) {
-    const queue: Work[] = [];
+    const queue: WorkMessage[] = [];
     await resolve(context, { publish: async (message) => void queue.push(message) });
     for (const message of queue) await work({ ...context, model: models.fix }, message);
   }
@@ -59,7 +59,7 @@ export async function run(options: RunOptions): Promise<void> {
 
   const parts = { store: storeOfFolder(out), now: Date.now, log };
   const tracker = folderTracker(() => openRepository(options.repo, head.commit, policy), parts);
-  const meter = createMeter({
+  const budget = dailyBudget({
     ...parts,
     transcripts: folderStore(join(out, 'transcripts')),
     dailyUsd: config.dailyUsd,
@@ -69,7 +69,7 @@ export async function run(options: RunOptions): Promise<void> {
     config,
     routes: config.routes,
     tracker,
-    meter,
+    budget,
     cards: [],
     failures: [],
     lag: 0,
@@ -80,7 +80,7 @@ export async function run(options: RunOptions): Promise<void> {
     const left = await triageAndFix(context, source, models);
     const issues = (await gather([context], (index) => index.save())).flatMap(({ state }) => state ?? []);
     await writeFolder(out, tracker(FOLDER_REPO), issues);
-    return { ...left, issues, receipts: meter.receipts };
+    return { ...left, issues, receipts: budget.receipts };
   });
   process.stdout.write(`${options.json ? runJson(result) : runText(result, out, config.triage.threshold.events)}\n`);
   if (!models) process.stderr.write(`${NO_MODEL}\n`);

@@ -1,9 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
 import { plural, withCommas } from '../text/numbers.ts';
-import { bugTable, TREND_BARS } from './bug-table.ts';
-import { type Bug, BugTally, type Span } from './bug-tally.ts';
-import { type LogOptions, readErrors, type Skipped } from './log-errors.ts';
-import { print, styled } from './terminal.ts';
+import { bugTable, TREND_BARS } from './output/bug-table.ts';
+import { print, styled } from './output/terminal.ts';
+import { type Bug, BugTally, type Span } from './scan/bug-tally.ts';
+import { type LogOptions, readErrors, type Skipped } from './scan/log-errors.ts';
 
 const CHARS_PER_WRITE = 32_768;
 

@@ -1,9 +1,8 @@
+import { createModel, lazyMcpTools } from '../app/models.ts';
+import { createSources } from '../app/sources.ts';
+import { runJob } from '../app/supervise.ts';
 import { GITHUB_PACE } from '../triage/context.ts';
 import { triage as triageBugs } from '../triage/triage.ts';
-import { lazyMcpTools } from './mcp-tools.ts';
-import { createModel } from './models.ts';
-import { createSources } from './sources.ts';
-import { runJob } from './supervise.ts';
 
 export function triage(options: { config?: string }): Promise<void> {
   return runJob('triage', options.config, async (config, log) => {

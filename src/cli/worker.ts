@@ -1,16 +1,16 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
+import { type Deployment, openDeployment } from '../app/deployment.ts';
+import { createModel } from '../app/models.ts';
+import { reportFailure } from '../app/notifications.ts';
+import { pushServer } from '../app/push-server.ts';
+import { stopSignal, supervise } from '../app/supervise.ts';
 import { WORKER_DEADLINE } from '../config/durations.ts';
 import { loadDeployedConfig } from '../config/load.ts';
 import { structuredLogger } from '../platform/logger.ts';
-import type { Work } from '../platform/messages.ts';
+import type { WorkMessage } from '../platform/queue.ts';
 import { work } from '../resolve/worker.ts';
 import { messageOf, UsageError } from '../text/errors.ts';
-import { reportFailure } from './announce.ts';
-import { type Deployment, openDeployment } from './deployment.ts';
-import { createModel } from './models.ts';
-import { pushServer } from './push-server.ts';
-import { stopSignal, supervise } from './supervise.ts';
 
 export async function worker(options: { config?: string; port?: number }): Promise<void> {
   const log = structuredLogger();
@@ -21,7 +21,7 @@ export async function worker(options: { config?: string; port?: number }): Promi
   // Opened by the first message, so that the service deploys while the App's key has no value yet.
   let deployment: Deployment | undefined;
   const run = { name: 'worker', config, log, timeLimit: WORKER_DEADLINE, signal } as const;
-  async function handle(message: Work): Promise<void> {
+  async function handle(message: WorkMessage): Promise<void> {
     try {
       deployment ??= await openDeployment(config, {
         half: 'resolve',

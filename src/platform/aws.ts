@@ -1,6 +1,6 @@
 import { fromNodeProviderChain, fromWebToken } from '@aws-sdk/credential-providers';
 import { registerSecret } from '../text/redact.ts';
-import { inTime, REQUEST_TIMEOUT } from './patience.ts';
+import { REQUEST_TIMEOUT, withTimeout } from './retry.ts';
 
 type AwsCredentialIdentityProvider = ReturnType<typeof fromWebToken>;
 type Credentials = Awaited<ReturnType<AwsCredentialIdentityProvider>>;
@@ -33,7 +33,7 @@ export function awsCredentials(options: {
   let held: Credentials | undefined;
   return async () => {
     if (held?.expiration && held.expiration.getTime() - Date.now() > RENEW_BEFORE_EXPIRY) return held;
-    const webIdentityToken = await inTime('Google sign-in', googleIdToken());
+    const webIdentityToken = await withTimeout('Google sign-in', googleIdToken());
     held = await fromWebToken({ roleArn, roleSessionName: 'logmend', webIdentityToken, clientConfig })();
     for (const secret of [held.secretAccessKey, held.sessionToken]) if (secret) registerSecret(secret);
     return held;

@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { type File, type SaveOptions, Storage } from '@google-cloud/storage';
 import { z } from 'zod';
 import { UsageError } from '../text/errors.ts';
-import { inTime, REQUEST_TIMEOUT, retrying, statusOf } from './patience.ts';
+import { REQUEST_TIMEOUT, retry, statusOf, withTimeout } from './retry.ts';
 import type { Store, Stored } from './store.ts';
 
 /** An object takes one write a second and answers 429 to the rest, so several writers need several tries. */
@@ -22,7 +22,7 @@ const objectSchema = z.object({
 
 /** The request's result, or undefined if it was answered with one of the `expected` statuses. */
 function request<T>(expected: number[], send: () => Promise<T>): Promise<T | undefined> {
-  return retrying(TRIES, () => inTime('Cloud Storage', send())).catch((error: unknown) => {
+  return retry(TRIES, () => withTimeout('Cloud Storage', send())).catch((error: unknown) => {
     if (expected.includes(statusOf(error) ?? 0)) return undefined;
     throw error;
   });

@@ -3,7 +3,7 @@ import { SECOND } from '../config/durations.ts';
 import { clip } from '../text/clip.ts';
 import { messageOf } from '../text/errors.ts';
 import { redact } from '../text/redact.ts';
-import { inTime } from './patience.ts';
+import { withTimeout } from './retry.ts';
 
 /** Cloud Run kills a process ten seconds after it asks it to stop. */
 const REPORT_TIMEOUT = 8 * SECOND;
@@ -33,5 +33,5 @@ export async function reportCrash(
   const sent = new Promise<void>((resolve, reject) => {
     reporter.report({ stack }, undefined, undefined, (failure) => (failure ? reject(failure) : resolve()));
   });
-  await inTime('Error Reporting', sent, REPORT_TIMEOUT);
+  await withTimeout('Error Reporting', sent, REPORT_TIMEOUT);
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { documentAt } from './documents.ts';
-import type { Tenant } from './lease.ts';
+import type { LeaseHolder } from './lease.ts';
 
 /** `by` is the latest time at which the writes can have happened. */
 const intentSchema = z.object({ by: z.number(), done: z.boolean() });
 
-export interface Writer extends Tenant {
+export interface Writer extends LeaseHolder {
   /** How long a write may take to show in the tracker's listings. */
   lag: number;
 }

@@ -1,6 +1,6 @@
 import { PubSub } from '@google-cloud/pubsub';
-import type { Queue } from './messages.ts';
-import { inTime, REQUEST_TIMEOUT } from './patience.ts';
+import type { Queue } from './queue.ts';
+import { REQUEST_TIMEOUT, withTimeout } from './retry.ts';
 
 /** Publishes work to a topic. An `http:` endpoint is an emulator, reached without TLS or credentials. */
 export function pubsubQueue(options: {
@@ -16,8 +16,8 @@ export function pubsubQueue(options: {
   return {
     async publish({ repo, issue }) {
       // If the client is the one to find that there are no credentials, it throws where nothing can catch it.
-      if (!client.isEmulator) await inTime('Google sign-in', client.auth.getClient());
-      await inTime('Pub/Sub', topic.publishMessage({ json: { repo, issue } }));
+      if (!client.isEmulator) await withTimeout('Google sign-in', client.auth.getClient());
+      await withTimeout('Pub/Sub', topic.publishMessage({ json: { repo, issue } }));
     },
     close: () => client.close(),
   };

@@ -16,7 +16,7 @@ export interface Store {
 }
 
 /** The part of a store below `prefix`, as a store of its own. */
-export function within(store: Store, prefix: string): Store {
+export function subStore(store: Store, prefix: string): Store {
   return {
     read: (key) => store.read(prefix + key),
     write: (key, text) => store.write(prefix + key, text),

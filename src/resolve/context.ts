@@ -1,6 +1,6 @@
 import type { Route } from '../config/schema.ts';
 import type { Model } from '../models/model.ts';
-import type { Card } from '../platform/messages.ts';
+import type { Card } from '../notify/card.ts';
 import type { Context } from '../workflow/context.ts';
 import type { IssueSnapshot } from '../workflow/snapshot.ts';
 import { type Comment, post } from '../workflow/writes.ts';

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Route } from '../config/schema.ts';
 import { environmentsIn, isProduction } from '../issue/labels.ts';
 import { documentAt } from '../platform/documents.ts';
-import type { Queue } from '../platform/messages.ts';
+import type { Queue } from '../platform/queue.ts';
 import { type Context, isolated } from '../workflow/context.ts';
 import type { IssueIndex } from '../workflow/issue-index.ts';
 import { reviewedBase } from './context.ts';
@@ -15,7 +15,7 @@ type Turns = Record<string, number>;
 const keyOf = ({ index, listed, repair }: Candidate): string =>
   `${index.repo.name} ${listed.number} ${repair ? 'repair' : 'fix'}`;
 
-/** Repairs first, then production, then by count. Work that came to nothing goes last, so that it starves no other. */
+/** Repairs first, then production, then by count. WorkMessage that came to nothing goes last, so that it starves no other. */
 function inOrder(candidates: readonly Candidate[], turns: Turns): Candidate[] {
   const lastTurn = (candidate: Candidate): number => turns[keyOf(candidate)] ?? 0;
   const production = ({ listed }: Candidate): number => Number(environmentsIn(listed.labels).some(isProduction));

@@ -1,7 +1,7 @@
 import { SECOND } from '../config/durations.ts';
 import { LABEL, VERDICT_LABEL } from '../issue/labels.ts';
 import { withLease } from '../platform/lease.ts';
-import type { Queue } from '../platform/messages.ts';
+import type { Queue } from '../platform/queue.ts';
 import { type Context, routeOfIssue } from '../workflow/context.ts';
 import { type IndexEntry, type IssueIndex, MOST_READINGS, openIndexes } from '../workflow/issue-index.ts';
 import { type Candidate, followUp, type Routed } from './follow-up.ts';

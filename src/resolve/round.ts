@@ -75,7 +75,7 @@ export async function workOn(
   if (!hasTime(context, 2 * TIME_TO_WRITE)) return undefined;
   const maxSeconds = Math.min(config.resolve.maxSeconds, (context.deadline - context.now() - TIME_TO_WRITE) / SECOND);
   const left = Math.max(0, config.resolve.maxUsd - record.usd);
-  const loop = await context.meter.run(
+  const loop = await context.budget.run(
     { stage: 'fix', repo: repo.name, subject: `${issue.number}`, maxUsd: left },
     (maxUsd) =>
       runFixer({

@@ -1,4 +1,4 @@
-import type { Work } from '../platform/messages.ts';
+import type { WorkMessage } from '../platform/queue.ts';
 import type { Repository } from '../tracker/tracker.ts';
 import { assertWritable, isolated, routeOfIssue } from '../workflow/context.ts';
 import { readSnapshot } from '../workflow/snapshot.ts';
@@ -25,7 +25,7 @@ async function workAlone(context: WorkerContext, repo: Repository, number: numbe
 }
 
 /** Handles one message. It may be late, repeated or forged, so all that counts is what the tracker says now. */
-export async function work(context: WorkerContext, { repo: name, issue }: Work): Promise<void> {
+export async function work(context: WorkerContext, { repo: name, issue }: WorkMessage): Promise<void> {
   if (!context.routes.some(({ repo }) => repo === name)) return;
   const repo = context.tracker(name);
   await isolated(context, name, () => withIssueLease(context, repo, issue, () => workAlone(context, repo, issue)));

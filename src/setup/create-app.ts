@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { HOUR } from '../config/durations.ts';
-import { inTime } from '../platform/patience.ts';
+import { withTimeout } from '../platform/retry.ts';
 import { messageOf } from '../text/errors.ts';
 import type { NewApp } from '../tracker/github/manifest.ts';
 import { type AppPlan, donePage, failurePage, startPage } from './app-pages.ts';
@@ -51,7 +51,7 @@ export async function createApp(
     const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
     const returned = awaitReturn(server, state, startPage(plan, `${origin}/created`, state));
     announce(`${origin}/?state=${state}`);
-    const { code, response } = await inTime('The browser', returned, HOUR);
+    const { code, response } = await withTimeout('The browser', returned, HOUR);
     const app = await redeem(code).catch(async (error: unknown) => {
       await finish(response, 502, failurePage(messageOf(error)));
       throw error;

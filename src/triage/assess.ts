@@ -65,14 +65,14 @@ export interface Question {
 
 /** Asks the model. Undefined when there is none, it failed or the budget is spent: a later run asks again. */
 export async function assess(run: TriageRun, question: Question): Promise<Assessment | undefined> {
-  const { model, config, meter, signal } = run;
+  const { model, config, budget, signal } = run;
   const { route, fingerprint, service, sample, figures } = question;
   if (!model || run.modelIsOut) return undefined;
   const workspace = await isolated(run, route.repo, () => run.workspace(route.repo, route.base));
   if (!workspace) return undefined;
 
   const job = { stage: 'triage', repo: route.repo, subject: fingerprint, maxUsd: config.triage.maxUsd } as const;
-  const loop = await meter.run(job, async (maxUsd) =>
+  const loop = await budget.run(job, async (maxUsd) =>
     analyse({
       model,
       workspace,

@@ -2,10 +2,10 @@ import { type BugHistory, historySchema } from '../bugs/history.ts';
 import { routeFor } from '../config/routes.ts';
 import type { Config, Route } from '../config/schema.ts';
 import type { Listed } from '../issue/state.ts';
+import type { Card } from '../notify/card.ts';
+import type { DailyBudget } from '../platform/daily-budget.ts';
 import { documentAt } from '../platform/documents.ts';
 import type { Logger } from '../platform/logger.ts';
-import type { Card } from '../platform/messages.ts';
-import type { Meter } from '../platform/meter.ts';
 import type { Writer } from '../platform/once.ts';
 import type { Store } from '../platform/store.ts';
 import { messageOf } from '../text/errors.ts';
@@ -17,7 +17,7 @@ export interface Context extends Writer {
   /** The routes of `config.routes` that this context serves. */
   routes: readonly Route[];
   tracker: Tracker;
-  meter: Meter;
+  budget: DailyBudget;
   log: Logger;
   /** Collected here and sent when the run ends. */
   cards: Card[];

@@ -7,7 +7,7 @@ import { listRanges } from '../../src/agent/listing.ts';
 import { type AgentRun, runAgent } from '../../src/agent/loop.ts';
 import { readTools } from '../../src/agent/read-tools.ts';
 import { writeTools } from '../../src/agent/write-tools.ts';
-import { createModel } from '../../src/cli/models.ts';
+import { createModel } from '../../src/app/models.ts';
 import { openRepository } from '../../src/code/git-workspace.ts';
 import { createPolicy } from '../../src/code/policy.ts';
 import type { Workspace } from '../../src/code/workspace.ts';

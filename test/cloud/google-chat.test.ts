@@ -3,9 +3,9 @@ import './clock.ts';
 import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { chatMessages } from '../../src/platform/chat-cards.ts';
-import { googleChat } from '../../src/platform/google-chat.ts';
-import type { Card } from '../../src/platform/messages.ts';
+import type { Card } from '../../src/notify/card.ts';
+import { chatMessages } from '../../src/notify/chat-cards.ts';
+import { googleChat } from '../../src/notify/google-chat.ts';
 import { startChat } from '../stand-ins/google/chat.ts';
 
 const card = (kind: Card['kind'], number = 1, more: Partial<Card> = {}): Card => ({

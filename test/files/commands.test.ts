@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { bugTable } from '../../src/cli/bug-table.ts';
-import { widthOf } from '../../src/cli/terminal.ts';
+import { bugTable } from '../../src/cli/output/bug-table.ts';
+import { widthOf } from '../../src/cli/output/terminal.ts';
 import { MINUTE } from '../../src/config/durations.ts';
 import { logmend, scratch } from '../support/process.ts';
 import { iso, jsonLines, logFile, START, TRACES } from './support.ts';

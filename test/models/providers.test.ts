@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { pingModel } from '../../src/agent/ping.ts';
-import { createModel } from '../../src/cli/models.ts';
+import { createModel } from '../../src/app/models.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { promptTokens } from '../../src/models/prices.ts';
 import { UsageError } from '../../src/text/errors.ts';

@@ -1,6 +1,6 @@
 // Two ways to run a command. Loading the cloud SDKs takes a second, so most tests load them once, in their own process.
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { execute } from '../../src/cli/execute.ts';
+import { execute } from '../../src/cli/program.ts';
 import { startLogmend } from '../support/process.ts';
 
 interface Output {

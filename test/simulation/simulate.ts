@@ -10,8 +10,8 @@ import {
   WORKER_DEADLINE,
 } from '../../src/config/durations.ts';
 import { parseConfig } from '../../src/config/load.ts';
-import type { Work } from '../../src/platform/messages.ts';
-import { createMeter } from '../../src/platform/meter.ts';
+import { dailyBudget } from '../../src/platform/daily-budget.ts';
+import type { WorkMessage } from '../../src/platform/queue.ts';
 import { resolve } from '../../src/resolve/resolver.ts';
 import { work } from '../../src/resolve/worker.ts';
 import { GITHUB_PACE } from '../../src/triage/context.ts';
@@ -96,7 +96,7 @@ export class Schedule implements Surroundings {
       const store = storeFor(this, process);
       const log = { info() {}, warn() {}, error() {} };
       const repos = new Map([...this.hubs].map(([repo, hub]) => [repo, repositoryFor(this, process, hub)]));
-      const meter = createMeter({
+      const budget = dailyBudget({
         store,
         transcripts: { ...store, write: async () => {} },
         dailyUsd: config.dailyUsd,
@@ -106,7 +106,7 @@ export class Schedule implements Surroundings {
       const tracker = (repo: string) => repos.get(repo) as ReturnType<typeof repositoryFor>;
       const failures: string[] = [];
       const timing = { now, deadline: process.deadline, lag: LISTING_LAG };
-      const context = { config, routes: config.routes, store, tracker, meter, log, cards: [], failures, ...timing };
+      const context = { config, routes: config.routes, store, tracker, budget, log, cards: [], failures, ...timing };
       await main(context, process).catch((error) => failures.push(error.stack));
       this.violations.push(...failures.filter((failure) => !INJECTED.test(failure)));
     });
@@ -128,7 +128,7 @@ export class Schedule implements Surroundings {
   }
 
   /** A message comes once or several times, at once or much later. */
-  deliver(message: Work) {
+  deliver(message: WorkMessage) {
     const { random } = this;
     for (let copy = random.pick([1, 1, 2, 3]); copy > 0; copy--) {
       this.clock.after(random.below(random.pick([SECOND, SECOND, 5 * MINUTE, 2 * HOUR])), () =>

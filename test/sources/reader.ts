@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { createSources } from '../../src/cli/sources.ts';
+import { createSources } from '../../src/app/sources.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { routeFor } from '../../src/config/routes.ts';
 import { createIdentify } from '../../src/grouping/identify.ts';

@@ -9,7 +9,7 @@ import {
 import { z } from 'zod';
 import { MINUTE, SECOND } from '../../config/durations.ts';
 import { AWS_TIMEOUTS, awsCredentials } from '../../platform/aws.ts';
-import { pacer } from '../../platform/patience.ts';
+import { pacer } from '../../platform/retry.ts';
 import type { Window } from '../window.ts';
 
 const QUERY_DEADLINE = 5 * MINUTE;

@@ -1,7 +1,7 @@
 import { GoogleAuth } from 'google-auth-library';
 import { z } from 'zod';
 import { MINUTE } from '../../config/durations.ts';
-import { inTime, pacer, REQUEST_TIMEOUT, retrying } from '../../platform/patience.ts';
+import { pacer, REQUEST_TIMEOUT, retry, withTimeout } from '../../platform/retry.ts';
 import { messageOf } from '../../text/errors.ts';
 
 /** The quota is 60. */
@@ -63,9 +63,9 @@ export function errorReportingApi(endpoint = 'https://clouderrorreporting.google
     const send = async (): Promise<unknown> => {
       await turn();
       const request = { ...options, params, url: `${endpoint}/v1beta1/${path}`, timeout: REQUEST_TIMEOUT };
-      return (await inTime('the API', auth.request(request))).data;
+      return (await withTimeout('the API', auth.request(request))).data;
     };
-    return retrying(TRIES, send, MINUTE / 2).catch((cause: unknown) => {
+    return retry(TRIES, send, MINUTE / 2).catch((cause: unknown) => {
       throw new Error(`Error Reporting: ${messageOf(cause)}`, { cause });
     });
   }

@@ -4,7 +4,7 @@ import { HOUR, MINUTE } from '../../config/durations.ts';
 import type { DeployedConfig } from '../../config/load.ts';
 import type { SourceConfig } from '../../config/schema.ts';
 import type { Logger } from '../../platform/logger.ts';
-import { inTime } from '../../platform/patience.ts';
+import { withTimeout } from '../../platform/retry.ts';
 import { messageOf, UsageError } from '../../text/errors.ts';
 import type { Source } from '../source.ts';
 import { Tally } from '../tally.ts';
@@ -34,11 +34,11 @@ type Row = z.infer<typeof rowSchema>;
 async function* rowsOf(bigquery: BigQuery, query: Query): AsyncGenerator<Row> {
   const deadline = Date.now() + QUERY_DEADLINE;
   const options = { ...query, jobTimeoutMs: QUERY_DEADLINE, labels: { app: 'logmend' } };
-  const [job] = await inTime('BigQuery', bigquery.createQueryJob(options));
+  const [job] = await withTimeout('BigQuery', bigquery.createQueryJob(options));
   let next: QueryResultsOptions | null | undefined = {};
   while (next) {
     if (Date.now() > deadline) throw new Error(`the query took more than ${QUERY_DEADLINE / MINUTE} minutes`);
-    const page: unknown[] = await inTime('BigQuery', job.getQueryResults({ ...next, autoPaginate: false }));
+    const page: unknown[] = await withTimeout('BigQuery', job.getQueryResults({ ...next, autoPaginate: false }));
     yield* z.array(rowSchema).parse(page[0]);
     next = z.object({ pageToken: z.string().optional() }).nullish().parse(page[1]);
   }

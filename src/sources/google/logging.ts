@@ -1,7 +1,7 @@
 import type { Entry as ClientEntry, Logging } from '@google-cloud/logging';
 import { z } from 'zod';
 import { HOUR, MINUTE, SECOND } from '../../config/durations.ts';
-import { inTime, pacer, REQUEST_TIMEOUT } from '../../platform/patience.ts';
+import { pacer, REQUEST_TIMEOUT, withTimeout } from '../../platform/retry.ts';
 import { clip } from '../../text/clip.ts';
 import { redact } from '../../text/redact.ts';
 import { readRecord } from '../files/record.ts';
@@ -28,7 +28,7 @@ async function connect(project: string, endpoint: string | undefined): Promise<L
   const withoutTls = { ...address, sslCreds: credentials.createInsecure() };
   const logging = new Logging(isEmulator ? withoutTls : address);
   // If the client is the one to find that there are no credentials, it throws where nothing can catch it.
-  if (!isEmulator) await inTime('Google sign-in', logging.auth.getClient());
+  if (!isEmulator) await withTimeout('Google sign-in', logging.auth.getClient());
   return logging;
 }
 
@@ -56,7 +56,7 @@ export function cloudLogging(project: string, endpoint: string | undefined): Lis
     let pageToken: string | undefined;
     for (let page = 0; page < MAX_PAGES && entries.length < limit; page++) {
       await turn();
-      const [found, next] = await inTime('Cloud Logging', logging.getEntries({ ...query, pageToken }));
+      const [found, next] = await withTimeout('Cloud Logging', logging.getEntries({ ...query, pageToken }));
       entries.push(...found.map(toEntry));
       pageToken = next?.pageToken ?? undefined;
       if (!pageToken) break;

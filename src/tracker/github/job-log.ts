@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { REQUEST_TIMEOUT } from '../../platform/patience.ts';
+import { REQUEST_TIMEOUT } from '../../platform/retry.ts';
 import type { RepoApi } from './repo-api.ts';
 
 const LINES_KEPT = 120;

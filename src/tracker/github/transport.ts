@@ -4,7 +4,7 @@ import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
 import { SECOND } from '../../config/durations.ts';
 import type { Logger } from '../../platform/logger.ts';
-import { REQUEST_TIMEOUT } from '../../platform/patience.ts';
+import { REQUEST_TIMEOUT } from '../../platform/retry.ts';
 import { describeProblems, messageOf } from '../../text/errors.ts';
 
 /** Long enough for the one minute that a secondary limit asks for. A longer wait is left to the next run. */

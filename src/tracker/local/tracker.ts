@@ -1,6 +1,6 @@
 import type { Workspace } from '../../code/workspace.ts';
 import type { Logger } from '../../platform/logger.ts';
-import { type Store, within } from '../../platform/store.ts';
+import { type Store, subStore } from '../../platform/store.ts';
 import type { Pulls, Repository, Tracker } from '../tracker.ts';
 import { localIssues } from './issues.ts';
 
@@ -44,7 +44,7 @@ function keptInStore(
   return {
     name,
     issues: localIssues({
-      store: within(store, `tracker/${name}/`),
+      store: subStore(store, `tracker/${name}/`),
       now,
       upstream: upstream?.issues,
       onWrite: (act, { number, title }) =>

@@ -1,7 +1,7 @@
 import { clip } from '../text/clip.ts';
 import { redact } from '../text/redact.ts';
 import { escapeHtml, forTerminal } from '../text/render.ts';
-import type { Card } from './messages.ts';
+import type { Card } from './card.ts';
 
 /** More cards than this for one space in one run are a flood. */
 const MAX_SEPARATE_CARDS = 5;

@@ -24,7 +24,7 @@ interface Job {
 }
 
 /** Keeps tool loops inside the daily budget, and records what each one said and cost. */
-export interface Meter {
+export interface DailyBudget {
   /** Runs a loop that may spend `maxUsd`. Undefined when the day's budget has no room for it. */
   run<T extends Loop>(job: Job, loop: (maxUsd: number) => Promise<T>): Promise<T | undefined>;
   receipts: Receipt[];
@@ -36,7 +36,7 @@ export function grant(maxUsd: number, dailyUsd: number, spent: number): number |
   return left + 1e-9 >= Math.min(maxUsd, dailyUsd / 2) ? Math.min(maxUsd, left) : undefined;
 }
 
-interface MeterParts {
+interface BudgetParts {
   store: Store;
   transcripts: Store;
   dailyUsd: number;
@@ -44,7 +44,7 @@ interface MeterParts {
   now(): number;
 }
 
-export function createMeter({ store, transcripts, dailyUsd, log, now }: MeterParts): Meter {
+export function dailyBudget({ store, transcripts, dailyUsd, log, now }: BudgetParts): DailyBudget {
   const receipts: Receipt[] = [];
 
   async function record({ stage, repo, subject }: Job, { receipt, transcript, coldCache, end }: Loop): Promise<void> {

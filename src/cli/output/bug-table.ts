@@ -1,7 +1,7 @@
-import { DAY, dateOf } from '../config/durations.ts';
-import { withCommas } from '../text/numbers.ts';
-import { sparkline } from '../text/sparkline.ts';
-import type { Bug, Span } from './bug-tally.ts';
+import { DAY, dateOf } from '../../config/durations.ts';
+import { withCommas } from '../../text/numbers.ts';
+import { sparkline } from '../../text/sparkline.ts';
+import type { Bug, Span } from '../scan/bug-tally.ts';
 import { fit, shorten, styled, widthOf } from './terminal.ts';
 
 export const TREND_BARS = 16;

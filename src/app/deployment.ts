@@ -4,20 +4,20 @@ import { LISTING_LAG } from '../config/durations.ts';
 import type { DeployedConfig } from '../config/load.ts';
 import type { Route } from '../config/schema.ts';
 import { readAppKey } from '../config/secrets.ts';
+import { dailyBudget } from '../platform/daily-budget.ts';
+import { folderStore } from '../platform/folder-store.ts';
 import type { Logger } from '../platform/logger.ts';
-import { createMeter } from '../platform/meter.ts';
-import { type Store, within } from '../platform/store.ts';
+import { type Store, subStore } from '../platform/store.ts';
 import { githubTracker } from '../tracker/github/tracker.ts';
 import { overlayTracker } from '../tracker/local/tracker.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import type { Context } from '../workflow/context.ts';
-import { openStore } from './store.ts';
 
 export type Half = 'triage' | 'resolve';
 export type Mode = 'live' | 'dry-run';
 
 /** The routes of one half that run in one mode, with their own part of the store and their own tracker. */
-export interface World extends Pick<Context, 'config' | 'routes' | 'tracker' | 'store' | 'lag' | 'now'> {
+export interface RouteGroup extends Pick<Context, 'config' | 'routes' | 'tracker' | 'store' | 'lag' | 'now'> {
   mode: Mode;
 }
 
@@ -26,7 +26,7 @@ export interface Deployment {
   store: Store;
   log: Logger;
   /** None when the half is off. */
-  worlds: World[];
+  groups: RouteGroup[];
 }
 
 export function modeOf(config: DeployedConfig, half: Half, route: Route): Mode | 'off' {
@@ -52,8 +52,8 @@ export async function openDeployment(
       log,
     });
 
-  function world(mode: Mode): World {
-    const own = within(store, `${mode}/`);
+  function group(mode: Mode): RouteGroup {
+    const own = subStore(store, `${mode}/`);
     const live = mode === 'live';
     const all = live ? config.routes : config.routes.map((route) => ({ ...route, push: undefined }));
     return {
@@ -69,16 +69,22 @@ export async function openDeployment(
   const modes = (['live', 'dry-run'] as const).filter((mode) =>
     config.routes.some((route) => modeOf(config, half, route) === mode),
   );
-  return { config, store, log, worlds: modes.map(world) };
+  return { config, store, log, groups: modes.map(group) };
 }
 
-/** A fresh context for one run, or one message, in one world. The worlds share only the spend. */
+/** A fresh context for one run, or one message, in one group. The groups share only the spend. */
 export function contextIn(
   { config, store, log }: Deployment,
-  world: World,
+  group: RouteGroup,
   limits: Pick<Context, 'deadline' | 'signal'>,
 ): Context {
-  const transcripts = within(store, 'transcripts/');
-  const meter = createMeter({ store, transcripts, dailyUsd: config.dailyUsd, log, now: world.now });
-  return { ...world, ...limits, meter, log, cards: [], failures: [] };
+  const transcripts = subStore(store, 'transcripts/');
+  const budget = dailyBudget({ store, transcripts, dailyUsd: config.dailyUsd, log, now: group.now });
+  return { ...group, ...limits, budget, log, cards: [], failures: [] };
+}
+
+export async function openStore({ store, project, endpoints }: DeployedConfig): Promise<Store> {
+  if (!store.startsWith('gs://')) return folderStore(store);
+  const { bucketStore } = await import('../platform/bucket-store.ts');
+  return bucketStore(store, { project, endpoint: endpoints.storage });
 }

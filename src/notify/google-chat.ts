@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../config/durations.ts';
+import type { Chat } from './card.ts';
 import { type ChatMessage, chatMessages } from './chat-cards.ts';
-import type { Chat } from './messages.ts';
 
 const TIMEOUT = 10 * SECOND;
 /** A space takes one request a second, from all its webhooks together. */

@@ -4,21 +4,20 @@ import { z } from 'zod';
 import { DAY } from '../config/durations.ts';
 import type { DeployedConfig } from '../config/load.ts';
 import { readSecret, secretVariable } from '../config/secrets.ts';
+import type { Card } from '../notify/card.ts';
+import { googleChat } from '../notify/google-chat.ts';
 import { documentAt } from '../platform/documents.ts';
-import { googleChat } from '../platform/google-chat.ts';
 import type { Logger } from '../platform/logger.ts';
-import type { Card } from '../platform/messages.ts';
 import { messageOf } from '../text/errors.ts';
-import { type Half, modeOf } from './deployment.ts';
-import { openStore } from './store.ts';
+import { type Half, modeOf, openStore } from './deployment.ts';
 
-export interface Speaker {
+export interface DeployedProcess {
   name: Half | 'worker';
   config: DeployedConfig;
   log: Logger;
 }
 
-export async function sendCards({ config, log }: Speaker, cards: readonly Card[]): Promise<void> {
+export async function sendCards({ config, log }: DeployedProcess, cards: readonly Card[]): Promise<void> {
   if (cards.length === 0) return;
   const webhooks = config.chat.flatMap((space): [string, string][] => {
     const variable = secretVariable('chat', space);
@@ -39,21 +38,20 @@ async function isNews(config: DeployedConfig, text: string): Promise<boolean> {
 }
 
 /** A dry run writes nothing to Chat, not even this. */
-async function sendRedCard(speaker: Speaker, text: string): Promise<void> {
-  const { name, config } = speaker;
+async function sendRedCard(sender: DeployedProcess, text: string): Promise<void> {
+  const { name, config } = sender;
   const isLive = config.routes.some((route) => modeOf(config, name === 'worker' ? 'resolve' : name, route) === 'live');
   const title = `logmend ${name} failed`;
-  if (isLive && (await isNews(config, `${title} ${text}`)))
-    await sendCards(speaker, [{ kind: 'failure', title, text }]);
+  if (isLive && (await isNews(config, `${title} ${text}`))) await sendCards(sender, [{ kind: 'failure', title, text }]);
 }
 
 /** To the log, Error Reporting and Chat. It never throws. */
-export async function reportFailure(speaker: Speaker, error: unknown): Promise<void> {
-  const { name, config, log } = speaker;
+export async function reportFailure(sender: DeployedProcess, error: unknown): Promise<void> {
+  const { name, config, log } = sender;
   log.error('run failed', { job: name, error });
   const { reportCrash } = await import('../platform/crashes.ts');
   const place = { project: config.project, service: `logmend-${name}`, endpoint: config.endpoints.errorReporting };
-  for (const result of await Promise.allSettled([reportCrash(error, place), sendRedCard(speaker, messageOf(error))])) {
+  for (const result of await Promise.allSettled([reportCrash(error, place), sendRedCard(sender, messageOf(error))])) {
     if (result.status === 'rejected') log.error('a failure could not be reported', { error: result.reason });
   }
 }

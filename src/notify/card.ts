@@ -1,13 +1,3 @@
-import { z } from 'zod';
-
-/** All that the resolver tells a worker. The worker reads the rest from the tracker. */
-export const workSchema = z.object({ repo: z.string().min(1), issue: z.int().positive() });
-export type Work = z.infer<typeof workSchema>;
-
-export interface Queue {
-  publish(work: Work): Promise<void>;
-}
-
 /** Something to tell people. `title` and `text` are untrusted; the adapter redacts and escapes them. */
 export interface Card {
   kind: 'issue' | 'benign' | 'pull' | 'patch' | 'handoff' | 'regression' | 'growth' | 'incident' | 'failure';

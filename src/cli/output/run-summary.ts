@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import type { Receipt } from '../config/receipt.ts';
-import type { IssueState } from '../issue/state.ts';
-import { STATUS_NAMES, statusOf } from '../report/progress.ts';
-import { undefuse } from '../text/defuse.ts';
-import { dollars, plural } from '../text/numbers.ts';
-import { forTerminal } from '../text/render.ts';
-import { hasPatch, patchFile } from '../tracker/local/folder.ts';
-import type { TriageResult } from '../triage/triage.ts';
+import type { Receipt } from '../../config/receipt.ts';
+import type { IssueState } from '../../issue/state.ts';
+import { STATUS_NAMES, statusOf } from '../../report/progress.ts';
+import { undefuse } from '../../text/defuse.ts';
+import { dollars, plural } from '../../text/numbers.ts';
+import { forTerminal } from '../../text/render.ts';
+import { hasPatch, patchFile } from '../../tracker/local/folder.ts';
+import type { TriageResult } from '../../triage/triage.ts';
 
 export interface RunResult extends TriageResult {
   issues: IssueState[];

@@ -1,13 +1,13 @@
-import { whereIsConfig } from '../config/find.ts';
-import type { Route } from '../config/schema.ts';
-import type { Identity } from '../grouping/fingerprint.ts';
-import { createIdentify } from '../grouping/identify.ts';
-import { checkFiles } from '../sources/files/input.ts';
-import { DEFAULT_SERVICE, isError, readLogFile, type Unreadable } from '../sources/files/log-file.ts';
-import { truncate } from '../text/clip.ts';
-import { plural } from '../text/numbers.ts';
-import { forTerminal } from '../text/render.ts';
-import { progressBar } from './progress-bar.ts';
+import { whereIsConfig } from '../../config/find.ts';
+import type { Route } from '../../config/schema.ts';
+import type { Identity } from '../../grouping/fingerprint.ts';
+import { createIdentify } from '../../grouping/identify.ts';
+import { checkFiles } from '../../sources/files/input.ts';
+import { DEFAULT_SERVICE, isError, readLogFile, type Unreadable } from '../../sources/files/log-file.ts';
+import { truncate } from '../../text/clip.ts';
+import { plural } from '../../text/numbers.ts';
+import { forTerminal } from '../../text/render.ts';
+import { progressBar } from '../output/progress-bar.ts';
 
 export interface LogOptions {
   config?: string;
@@ -63,7 +63,7 @@ export async function readErrors(
 /** The YAML parser and the schema take longer to load than a small scan takes, so they wait for a configuration. */
 async function configuredRoutes(file: string | undefined): Promise<Route[]> {
   if (!whereIsConfig(file)) return [];
-  return (await import('../config/load.ts')).loadConfig(file).routes;
+  return (await import('../../config/load.ts')).loadConfig(file).routes;
 }
 
 function warnOf({ file, count, first }: Unreadable): void {

@@ -1,7 +1,7 @@
-import { truncate } from '../text/clip.ts';
-import { UsageError } from '../text/errors.ts';
-import { withCommas } from '../text/numbers.ts';
-import { forTerminal } from '../text/render.ts';
+import { truncate } from '../../text/clip.ts';
+import { UsageError } from '../../text/errors.ts';
+import { withCommas } from '../../text/numbers.ts';
+import { forTerminal } from '../../text/render.ts';
 import type { LoggedError } from './log-errors.ts';
 
 /** What fits in 250 MB of memory. */

@@ -1,9 +1,12 @@
 import type { GoogleAuth } from 'google-auth-library';
+import type { connectMcp } from '../agent/mcp.ts';
+import type { Tool } from '../agent/tool.ts';
 import type { Config } from '../config/schema.ts';
 import { readSecret } from '../config/secrets.ts';
 import { claudeModel } from '../models/claude.ts';
 import type { Model } from '../models/model.ts';
 import { isClaude, priceOf } from '../models/prices.ts';
+import type { Logger } from '../platform/logger.ts';
 import { messageOf, UsageError } from '../text/errors.ts';
 
 /** The caller's Google credentials and project. `keyVariable` names the other way to reach the model. */
@@ -76,4 +79,20 @@ export async function createModel(id: string, config: Config): Promise<Model> {
   const { bedrock } = config.models;
   if (!isClaude(id)) return gemini(id, config);
   return bedrock ? bedrockClaude(id, config, bedrock) : claude(id, config);
+}
+
+/** The configured MCP servers' tools, connected to only when triage first needs them. */
+export function lazyMcpTools(
+  servers: Config['mcp'],
+  log: Logger,
+): { extraTools(): Promise<Tool[]>; close(): Promise<void> } {
+  let connection: ReturnType<typeof connectMcp> | undefined;
+  return {
+    async extraTools() {
+      if (servers.length === 0) return [];
+      connection ??= import('../agent/mcp.ts').then((mcp) => mcp.connectMcp(servers, log));
+      return (await connection).tools;
+    },
+    close: async () => (await connection)?.close(),
+  };
 }

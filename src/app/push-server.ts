@@ -2,22 +2,22 @@ import { createServer, type IncomingMessage, type Server } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import type { Logger } from '../platform/logger.ts';
-import { type Work, workSchema } from '../platform/messages.ts';
+import { type WorkMessage, workMessageSchema } from '../platform/queue.ts';
 
 const LARGEST_BODY = 64 * 1024;
 const envelopeSchema = z.object({ message: z.object({ data: z.string() }) });
 
-async function readWork(request: IncomingMessage): Promise<Work> {
+async function readWork(request: IncomingMessage): Promise<WorkMessage> {
   if (Number(request.headers['content-length']) > LARGEST_BODY) throw new Error('It is too large.');
   const { message } = envelopeSchema.parse(await json(request));
-  return workSchema.parse(JSON.parse(Buffer.from(message.data, 'base64').toString()));
+  return workMessageSchema.parse(JSON.parse(Buffer.from(message.data, 'base64').toString()));
 }
 
 /**
  * Pub/Sub's push endpoint. It answers only when the work has ended, since Cloud Run takes the CPU away after that,
  * and it acknowledges everything: the resolver job is the retry. `handle` reports its own failures.
  */
-export function pushServer(handle: (work: Work) => Promise<void>, log: Logger): Server {
+export function pushServer(handle: (work: WorkMessage) => Promise<void>, log: Logger): Server {
   async function statusFor(request: IncomingMessage): Promise<number> {
     const path = request.url?.split('?')[0];
     if (request.method === 'GET' && path === '/health') return 200;

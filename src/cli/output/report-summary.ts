@@ -1,9 +1,9 @@
-import { caveats, eventsOf, headline, measures, stages } from '../report/phrases.ts';
-import { STATUS_NAMES } from '../report/progress.ts';
-import type { Report } from '../report/report.ts';
-import { plural, withCommas } from '../text/numbers.ts';
-import { forTerminal } from '../text/render.ts';
-import { sparkline } from '../text/sparkline.ts';
+import { caveats, eventsOf, headline, measures, stages } from '../../report/phrases.ts';
+import { STATUS_NAMES } from '../../report/progress.ts';
+import type { Report } from '../../report/report.ts';
+import { plural, withCommas } from '../../text/numbers.ts';
+import { forTerminal } from '../../text/render.ts';
+import { sparkline } from '../../text/sparkline.ts';
 import { fit, shorten, styled } from './terminal.ts';
 
 const ROWS = 15;

@@ -9,7 +9,7 @@ export const REQUEST_TIMEOUT = 30 * SECOND;
 const TRANSIENT_STATUSES = [408, 429, 500, 502, 503, 504];
 
 /** Stops waiting for `work` after `limit`. Some clients accept a timeout and ignore it; signing in has none. */
-export async function inTime<T>(what: string, work: Promise<T>, limit: number = REQUEST_TIMEOUT): Promise<T> {
+export async function withTimeout<T>(what: string, work: Promise<T>, limit: number = REQUEST_TIMEOUT): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_resolve, reject) => {
     timer = setTimeout(() => reject(new Error(`${what} did not answer within ${limit / SECOND} s`)), limit);
@@ -40,7 +40,7 @@ function mayPass(error: unknown): boolean {
  * Repeats a request that is safe to repeat, through rate limits and brief outages: after 1 s, 2 s, 4 s and so on.
  * A quota that is counted over a longer time needs `quotaWait` as well.
  */
-export async function retrying<T>(tries: number, request: () => Promise<T>, quotaWait = 0): Promise<T> {
+export async function retry<T>(tries: number, request: () => Promise<T>, quotaWait = 0): Promise<T> {
   for (let tried = 1; ; tried++) {
     try {
       return await request();

@@ -4,8 +4,8 @@ import { type DeployedConfig, loadDeployedConfig } from '../config/load.ts';
 import { type Logger, structuredLogger } from '../platform/logger.ts';
 import { messageOf } from '../text/errors.ts';
 import type { Context } from '../workflow/context.ts';
-import { reportFailure, type Speaker, sendCards } from './announce.ts';
 import { contextIn, type Deployment, type Half, openDeployment } from './deployment.ts';
+import { type DeployedProcess, reportFailure, sendCards } from './notifications.ts';
 
 /** A run that is still going this long before its deadline reports that, while it can. */
 const LAST_WORDS = 20 * SECOND;
@@ -16,14 +16,14 @@ function summarise(failures: readonly unknown[]): unknown {
   return new Error(`${failures.slice(0, 3).map(messageOf).join('; ')}${more}`);
 }
 
-/** Runs `work` in each world, and sends the live one's cards. Throws at the end if anything went wrong. */
+/** Runs `work` in each group, and sends the live one's cards. Throws at the end if anything went wrong. */
 export async function supervise(
   deployment: Deployment,
-  run: Speaker & { timeLimit: number; signal: AbortSignal },
+  run: DeployedProcess & { timeLimit: number; signal: AbortSignal },
   work: (context: Context) => Promise<void>,
 ): Promise<void> {
   const limits = { deadline: Date.now() + run.timeLimit, signal: run.signal };
-  const contexts = deployment.worlds.map((world) => ({ ...contextIn(deployment, world, limits), mode: world.mode }));
+  const contexts = deployment.groups.map((group) => ({ ...contextIn(deployment, group, limits), mode: group.mode }));
   const flush = (): Promise<void> =>
     sendCards(run, contexts.find(({ mode }) => mode === 'live')?.cards.splice(0) ?? []);
   const overdue = (): Promise<unknown> =>
