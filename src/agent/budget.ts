@@ -6,7 +6,7 @@ import { costOf, NOTHING, promptTokens, type Usage } from '../models/prices.ts';
 
 export type Limits = Pick<Config['triage'], 'maxUsd' | 'maxSteps' | 'maxSeconds'>;
 
-/** Leave for one call. `nearLimit`: there may be no room for more than one after it. */
+/** What one call may use. `nearLimit`: there may be no room for more than one after it. */
 export interface Allowance {
   maxOutput: number;
   nearLimit: boolean;
@@ -28,7 +28,7 @@ function mostTokens(text: string): number {
 }
 
 /** The steps, time and money of one tool loop. */
-export class Budget {
+export class LoopBudget {
   readonly receipt: Receipt;
   private readonly deadline: number;
   /** The most tokens that the next prompt can have. */

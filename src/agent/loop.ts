@@ -4,7 +4,7 @@ import type { Receipt } from '../config/receipt.ts';
 import { type Failure, failureOf } from '../models/failure.ts';
 import type { Conversation, Model, Opening, Reply, Turn } from '../models/model.ts';
 import { untilAborted } from './abort.ts';
-import { type Allowance, Budget, type Limits } from './budget.ts';
+import { type Allowance, type Limits, LoopBudget } from './budget.ts';
 import type { Tool, ToolDefinition } from './tool.ts';
 import { Toolbox } from './toolbox.ts';
 import { Transcript } from './transcript.ts';
@@ -23,7 +23,7 @@ export interface AgentJob<T> extends Omit<Opening, 'tools'> {
 type Stop =
   | { end: 'steps' | 'time' | 'money' | 'no-verdict' }
   /** An attempt to write a protected path, or outside the repository. */
-  | { end: 'trespass'; reason: string }
+  | { end: 'forbidden-write'; reason: string }
   /** An outage, a sign-in or quota fault, or the job's `signal`: nobody's verdict. */
   | { end: 'unavailable'; reason: string }
   /** The provider refuses this conversation, so another try would fare no better. */
@@ -46,7 +46,7 @@ function reminder({ flaw, calls }: Reply, submit: string): string | undefined {
 }
 
 class Loop<T> {
-  readonly budget: Budget;
+  readonly budget: LoopBudget;
   readonly transcript: Transcript;
   private readonly toolbox: Toolbox<T>;
   private readonly conversation: Conversation;
@@ -56,7 +56,7 @@ class Loop<T> {
   private answered = false;
 
   constructor(private readonly job: AgentJob<T>) {
-    this.budget = new Budget(job.model, job.limits);
+    this.budget = new LoopBudget(job.model, job.limits);
     this.timeout = AbortSignal.timeout(this.budget.timeLeft);
     this.signal = job.signal ? AbortSignal.any([job.signal, this.timeout]) : this.timeout;
     this.toolbox = new Toolbox(job.tools, job.submit, this.signal);
@@ -74,9 +74,9 @@ class Loop<T> {
       this.transcript.reply(reply, (call) => this.toolbox.writes(call));
       if (reply.flaw === 'refused') return { end: 'rejected', reason: 'The model declined to answer.' };
 
-      const { results, progressed, submitted, trespass } = await this.toolbox.run(reply.calls);
+      const { results, progressed, submitted, forbiddenWrite } = await this.toolbox.run(reply.calls);
       this.transcript.results(results);
-      if (trespass !== undefined) return { end: 'trespass', reason: trespass };
+      if (forbiddenWrite !== undefined) return { end: 'forbidden-write', reason: forbiddenWrite };
       if (submitted) return { end: 'submitted', result: submitted.result, demanded: this.demands > 0 };
       idle = progressed ? 0 : idle + 1;
       turn = { results, text: reminder(reply, this.job.submit.name) };

@@ -1,4 +1,4 @@
-import { Refusal, Trespass } from '../code/workspace.ts';
+import { ForbiddenWrite, Refusal } from '../code/workspace.ts';
 import type { ToolCall, ToolResult, ToolSpec } from '../models/model.ts';
 import { clip } from '../text/clip.ts';
 import { messageOf } from '../text/errors.ts';
@@ -7,21 +7,21 @@ import { untilAborted } from './abort.ts';
 import { parseInput, specOf, type Tool, type ToolDefinition, type ToolOutput } from './tool.ts';
 
 /** What came of the calls of one reply. */
-export interface Round<T> {
+export interface TurnResults<T> {
   results: ToolResult[];
   /** Some call was no mere repeat. */
   progressed: boolean;
   submitted?: { result: T };
-  trespass?: string;
+  forbiddenWrite?: string;
 }
 
-interface Outcome<T> extends ToolResult, ToolOutput {
+interface CallResult<T> extends ToolResult, ToolOutput {
   repeated?: boolean;
   submitted?: { result: T };
 }
 
 /** Reads past this point of one reply are put off, so that no single reply can make every later step dear. */
-const MAX_ROUND_CHARS = 60_000;
+const MAX_TURN_CHARS = 60_000;
 const MAX_ERROR_CHARS = 4000;
 
 const failed = (text: string): ToolResult => ({ text, isError: true });
@@ -45,58 +45,61 @@ export class Toolbox<T> {
     return this.tools.some((tool) => tool.name === name && tool.writes);
   }
 
-  /** Runs every call in order, those after a submit too, so that no trespass hides behind one. */
-  async run(calls: readonly ToolCall[]): Promise<Round<T>> {
-    const outcomes: Outcome<T>[] = [];
-    let room = MAX_ROUND_CHARS;
+  /** Runs every call in order, those after a submit too, so that no forbidden write hides behind one. */
+  async run(calls: readonly ToolCall[]): Promise<TurnResults<T>> {
+    const callResults: CallResult<T>[] = [];
+    let room = MAX_TURN_CHARS;
     try {
       for (const call of calls) {
         const putOff = (room < 0 || this.signal.aborted) && !this.writes(call) && call.name !== this.submit.name;
-        const outcome = putOff ? failed('Not run: this turn has read enough.') : await this.runOnce(call);
-        room -= outcome.text.length;
-        outcomes.push(outcome);
+        const callResult = putOff ? failed('Not run: this turn has read enough.') : await this.runOnce(call);
+        room -= callResult.text.length;
+        callResults.push(callResult);
       }
     } catch (error) {
-      if (!(error instanceof Trespass)) throw error;
-      return { results: outcomes, progressed: true, trespass: redact(error.message) };
+      if (!(error instanceof ForbiddenWrite)) throw error;
+      return { results: callResults, progressed: true, forbiddenWrite: redact(error.message) };
     }
-    return this.conclude(calls, outcomes);
+    return this.conclude(calls, callResults);
   }
 
   /** A verdict that was written before its edits' results were known stands only if they all went well. */
-  private conclude(calls: readonly ToolCall[], outcomes: Outcome<T>[]): Round<T> {
-    const lastWrites = new Map(outcomes.flatMap(({ wrote }) => (wrote ? [[wrote.path, wrote.broken] as const] : [])));
+  private conclude(calls: readonly ToolCall[], callResults: CallResult<T>[]): TurnResults<T> {
+    const lastWrites = new Map(
+      callResults.flatMap(({ wrote }) => (wrote ? [[wrote.path, wrote.broken] as const] : [])),
+    );
     const spoiled =
-      [...lastWrites.values()].includes(true) || calls.some((call, at) => this.writes(call) && outcomes[at]?.isError);
-    const results = outcomes.map(({ text, isError, submitted }) =>
+      [...lastWrites.values()].includes(true) ||
+      calls.some((call, at) => this.writes(call) && callResults[at]?.isError);
+    const results = callResults.map(({ text, isError, submitted }) =>
       submitted && spoiled
         ? failed('Not accepted: an edit of this turn failed or broke syntax. Put that right, then submit again.')
         : { text, isError },
     );
     return {
       results,
-      progressed: outcomes.some(({ repeated }) => !repeated),
-      submitted: spoiled ? undefined : outcomes.find(({ submitted }) => submitted)?.submitted,
+      progressed: callResults.some(({ repeated }) => !repeated),
+      submitted: spoiled ? undefined : callResults.find(({ submitted }) => submitted)?.submitted,
     };
   }
 
-  private async runOnce(call: ToolCall): Promise<Outcome<T>> {
+  private async runOnce(call: ToolCall): Promise<CallResult<T>> {
     const key = JSON.stringify([call.name, call.input]);
     const failedBefore = this.seen.get(key);
     if (failedBefore !== undefined) {
       return { text: 'You already made this call; its result is above.', isError: failedBefore, repeated: true };
     }
-    const outcome = await this.dispatch(call).catch((error: unknown): Outcome<T> => {
-      if (error instanceof Trespass) throw error;
+    const callResult = await this.dispatch(call).catch((error: unknown): CallResult<T> => {
+      if (error instanceof ForbiddenWrite) throw error;
       const text = error instanceof Refusal ? redactSource(error.message) : redact(`It failed: ${messageOf(error)}`);
       return failed(clip(text, MAX_ERROR_CHARS));
     });
-    if (outcome.wrote) this.seen.clear();
-    if (!outcome.submitted) this.seen.set(key, outcome.isError || outcome.wrote?.broken === true);
-    return outcome;
+    if (callResult.wrote) this.seen.clear();
+    if (!callResult.submitted) this.seen.set(key, callResult.isError || callResult.wrote?.broken === true);
+    return callResult;
   }
 
-  private async dispatch({ name, input }: ToolCall): Promise<Outcome<T>> {
+  private async dispatch({ name, input }: ToolCall): Promise<CallResult<T>> {
     if (name === this.submit.name) {
       return { text: 'Submitted.', isError: false, submitted: { result: parseInput(this.submit, input) } };
     }

@@ -2,12 +2,12 @@ import { posix } from 'node:path';
 import { z } from 'zod';
 import { replaceOnce } from '../code/edit.ts';
 import { checkSyntax } from '../code/syntax.ts';
-import { Refusal, Trespass, type Workspace } from '../code/workspace.ts';
+import { ForbiddenWrite, Refusal, type Workspace } from '../code/workspace.ts';
 import { containsMask, redactSource } from '../text/redact.ts';
 import { fitting, listRanges, widened } from './listing.ts';
 import { defineTool, type Tool, type ToolDefinition, type ToolOutput } from './tool.ts';
 
-type Work<T> = (workspace: Workspace, input: T) => Promise<ToolOutput>;
+type Write<T> = (workspace: Workspace, input: T) => Promise<ToolOutput>;
 
 const ECHO_CONTEXT = 2;
 const MAX_ECHO_CHARS = 2000;
@@ -61,18 +61,18 @@ async function writeFile(workspace: Workspace, { path, content }: z.infer<typeof
   return report(workspace, posix.normalize(path), 'Created.');
 }
 
-/** An attempt on a protected path is a trespass whatever else is wrong with the call, so an empty edit asks first. */
-async function throwIfTrespass(workspace: Workspace, input: unknown): Promise<void> {
+/** An attempt on a protected path is a forbidden write whatever else is wrong with the call, so an empty edit asks first. */
+async function throwIfForbidden(workspace: Workspace, input: unknown): Promise<void> {
   const path = target.safeParse(input).data?.path;
   if (path === undefined) return;
   await workspace.edit(path, '', '').catch((error: unknown) => {
-    if (error instanceof Trespass) throw error;
+    if (error instanceof ForbiddenWrite) throw error;
   });
 }
 
-function writeTool<T>(definition: ToolDefinition<T>, workspace: Workspace, write: Work<T>): Tool {
+function writeTool<T>(definition: ToolDefinition<T>, workspace: Workspace, write: Write<T>): Tool {
   const { run, ...spec } = defineTool(definition, (input) => write(workspace, input));
-  return { ...spec, writes: true, run: (input) => throwIfTrespass(workspace, input).then(() => run(input)) };
+  return { ...spec, writes: true, run: (input) => throwIfForbidden(workspace, input).then(() => run(input)) };
 }
 
 export function writeTools(workspace: Workspace): Tool[] {

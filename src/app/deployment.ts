@@ -7,7 +7,9 @@ import { readAppKey } from '../config/secrets.ts';
 import { dailyBudget } from '../platform/daily-budget.ts';
 import { folderStore } from '../platform/folder-store.ts';
 import type { Logger } from '../platform/logger.ts';
+import type { Queue } from '../platform/queue.ts';
 import { type Store, subStore } from '../platform/store.ts';
+import { type GitHubApp, githubApp } from '../tracker/github/app.ts';
 import { githubTracker } from '../tracker/github/tracker.ts';
 import { overlayTracker } from '../tracker/local/tracker.ts';
 import type { Tracker } from '../tracker/tracker.ts';
@@ -72,7 +74,7 @@ export async function openDeployment(
   return { config, store, log, groups: modes.map(group) };
 }
 
-/** A fresh context for one run, or one message, in one group. The groups share only the spend. */
+/** A fresh context for one run, or one message, in one group of routes. The groups share only the spend. */
 export function contextIn(
   { config, store, log }: Deployment,
   group: RouteGroup,
@@ -87,4 +89,18 @@ export async function openStore({ store, project, endpoints }: DeployedConfig): 
   if (!store.startsWith('gs://')) return folderStore(store);
   const { bucketStore } = await import('../platform/bucket-store.ts');
   return bucketStore(store, { project, endpoint: endpoints.storage });
+}
+
+export async function openQueue({
+  project,
+  topic,
+  endpoints,
+}: DeployedConfig): Promise<Queue & { close(): Promise<void> }> {
+  const { pubsubQueue } = await import('../platform/pubsub.ts');
+  return pubsubQueue({ project, topic, endpoint: endpoints.pubsub });
+}
+
+/** The App itself, for checking its set-up. */
+export function openGitHubApp({ github, endpoints }: DeployedConfig, log: Logger, configFile?: string): GitHubApp {
+  return githubApp({ ...github, endpoints, log, privateKey: readAppKey(configFile) });
 }

@@ -1,18 +1,56 @@
-// How `logmend run` differs from a deployment: its settings, its models and the lock on its folder.
+// Both halves on one machine, for `logmend run`: its settings, its models, its adapters and the lock on its folder.
+
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { openRepository } from '../code/git-workspace.ts';
+import { createPolicy } from '../code/policy.ts';
+import { DAY } from '../config/durations.ts';
 import { findConfig, parseConfig } from '../config/load.ts';
+import type { Receipt } from '../config/receipt.ts';
 import type { Config } from '../config/schema.ts';
 import { createIdentify } from '../grouping/identify.ts';
+import type { IssueState } from '../issue/state.ts';
 import type { Model } from '../models/model.ts';
 import { loadReplay } from '../models/replay.ts';
+import { dailyBudget } from '../platform/daily-budget.ts';
 import { documentAt } from '../platform/documents.ts';
+import { folderStore } from '../platform/folder-store.ts';
+import { terminalLogger } from '../platform/logger.ts';
+import type { WorkMessage } from '../platform/queue.ts';
 import type { Store } from '../platform/store.ts';
+import { gather } from '../report/gather.ts';
+import { resolve } from '../resolve/resolver.ts';
+import { work } from '../resolve/worker.ts';
+import { fileSource } from '../sources/files/source.ts';
+import type { Source } from '../sources/source.ts';
 import { UsageError } from '../text/errors.ts';
 import { fileError } from '../text/files.ts';
-import { FOLDER_REPO } from '../tracker/local/folder.ts';
-import { createModel } from './models.ts';
+import { FOLDER_REPO, storeOfFolder, writeFolder } from '../tracker/local/folder.ts';
+import { folderTracker } from '../tracker/local/tracker.ts';
+import { FOLDER_PACE } from '../triage/context.ts';
+import { type TriageResult, triage } from '../triage/triage.ts';
+import type { Context } from '../workflow/context.ts';
+import { createModel, lazyMcpTools } from './models.ts';
+
+export interface RunOptions {
+  logs: string[];
+  repo: string;
+  out: string;
+  config?: string;
+  model?: string;
+  replay?: string;
+}
+
+export interface RunResult extends TriageResult {
+  /** Every issue in the folder. */
+  issues: IssueState[];
+  receipts: readonly Receipt[];
+  /** The events that a bug needs to be filed. */
+  threshold: number;
+  hadModel: boolean;
+  failures: string[];
+}
 
 const NEVER = Number.POSITIVE_INFINITY;
 const namesModel = z.object({ model: z.string() });
@@ -36,13 +74,13 @@ function forFolder(config: Config): Config {
   };
 }
 
-export interface RunSetup {
+interface RunSetup {
   config: Config;
   /** Undefined when none is wanted. */
   models?: { triage: Model; fix: Model };
 }
 
-export async function setUpRun(options: { config?: string; model?: string; replay?: string }): Promise<RunSetup> {
+async function setUpRun(options: RunOptions): Promise<RunSetup> {
   const { model, replay } = options;
   if (model !== undefined && replay !== undefined) throw new UsageError('Give --model or --replay, not both.');
   const found = findConfig(options.config);
@@ -68,7 +106,7 @@ function isRunning(pid: number): boolean {
 }
 
 /** Runs `work` as the only process in the folder. What an interrupted run held is free at once. */
-export async function inFolder<T>(folder: string, store: Store, work: () => Promise<T>): Promise<T> {
+async function inFolder<T>(folder: string, store: Store, work: () => Promise<T>): Promise<T> {
   try {
     for (const part of ['issues', 'patches', 'transcripts']) mkdirSync(join(folder, part), { recursive: true });
   } catch (error) {
@@ -83,4 +121,61 @@ export async function inFolder<T>(folder: string, store: Store, work: () => Prom
   } finally {
     await lock.remove();
   }
+}
+
+/** The deployed loop, with a list in place of the queue. */
+async function triageAndFix(context: Context, source: Source, models: RunSetup['models']): Promise<TriageResult> {
+  const { extraTools, close } = lazyMcpTools(context.config.mcp, context.log);
+  const parts = { sources: [source], model: models?.triage, extraTools, pace: FOLDER_PACE };
+  const result = await triage({ ...context, ...parts }).finally(close);
+  if (models) {
+    const queue: WorkMessage[] = [];
+    await resolve(context, { publish: async (message) => void queue.push(message) });
+    for (const message of queue) await work({ ...context, model: models.fix }, message);
+  }
+  return result ?? { waiting: 0, belowThreshold: 0 };
+}
+
+export async function runLocally(options: RunOptions): Promise<RunResult> {
+  const { out } = options;
+  const { config, models } = await setUpRun(options);
+  // A real model takes minutes and costs money, so each step is shown.
+  const log = terminalLogger({ verbose: models !== undefined && options.replay === undefined });
+  const source = fileSource(options.logs, log);
+  const policy = createPolicy(config.paths);
+  const head = await openRepository(options.repo, 'HEAD', policy);
+  await head.close();
+
+  const parts = { store: storeOfFolder(out), now: Date.now, log };
+  const tracker = folderTracker(() => openRepository(options.repo, head.commit, policy), parts);
+  const budget = dailyBudget({
+    ...parts,
+    transcripts: folderStore(join(out, 'transcripts')),
+    dailyUsd: config.dailyUsd,
+  });
+  const context: Context = {
+    ...parts,
+    config,
+    routes: config.routes,
+    tracker,
+    budget,
+    cards: [],
+    failures: [],
+    lag: 0,
+    deadline: Date.now() + DAY,
+  };
+
+  return inFolder(out, parts.store, async () => {
+    const left = await triageAndFix(context, source, models);
+    const issues = (await gather([context], (index) => index.save())).flatMap(({ state }) => state ?? []);
+    await writeFolder(out, tracker(FOLDER_REPO), issues);
+    return {
+      ...left,
+      issues,
+      receipts: budget.receipts,
+      threshold: config.triage.threshold.events,
+      hadModel: models !== undefined,
+      failures: context.failures,
+    };
+  });
 }

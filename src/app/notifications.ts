@@ -29,7 +29,7 @@ export async function sendCards({ config, log }: DeployedProcess, cards: readonl
 }
 
 /** A failure that repeats every run gets one red card a day. If the store is what failed, the card goes out. */
-async function isNews(config: DeployedConfig, text: string): Promise<boolean> {
+async function isFirstToday(config: DeployedConfig, text: string): Promise<boolean> {
   const wording = text.replace(/\S*\d\S*/g, '');
   const name = `live/intents/failures/${createHash('sha256').update(wording).digest('hex').slice(0, 16)}`;
   const told = documentAt(await openStore(config), name, z.object({ at: z.number() }));
@@ -42,7 +42,8 @@ async function sendRedCard(sender: DeployedProcess, text: string): Promise<void>
   const { name, config } = sender;
   const isLive = config.routes.some((route) => modeOf(config, name === 'worker' ? 'resolve' : name, route) === 'live');
   const title = `logmend ${name} failed`;
-  if (isLive && (await isNews(config, `${title} ${text}`))) await sendCards(sender, [{ kind: 'failure', title, text }]);
+  if (isLive && (await isFirstToday(config, `${title} ${text}`)))
+    await sendCards(sender, [{ kind: 'failure', title, text }]);
 }
 
 /** To the log, Error Reporting and Chat. It never throws. */

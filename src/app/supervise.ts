@@ -8,7 +8,7 @@ import { contextIn, type Deployment, type Half, openDeployment } from './deploym
 import { type DeployedProcess, reportFailure, sendCards } from './notifications.ts';
 
 /** A run that is still going this long before its deadline reports that, while it can. */
-const LAST_WORDS = 20 * SECOND;
+const OVERDUE_NOTICE = 20 * SECOND;
 
 function summarise(failures: readonly unknown[]): unknown {
   if (failures.length === 1 && failures[0] instanceof Error) return failures[0];
@@ -16,7 +16,7 @@ function summarise(failures: readonly unknown[]): unknown {
   return new Error(`${failures.slice(0, 3).map(messageOf).join('; ')}${more}`);
 }
 
-/** Runs `work` in each group, and sends the live one's cards. Throws at the end if anything went wrong. */
+/** Runs `work` for each group of routes, and sends the live one's cards. Throws at the end if anything went wrong. */
 export async function supervise(
   deployment: Deployment,
   run: DeployedProcess & { timeLimit: number; signal: AbortSignal },
@@ -29,7 +29,10 @@ export async function supervise(
   const overdue = (): Promise<unknown> =>
     Promise.allSettled([flush(), reportFailure(run, new Error('It ran out of time.'))]);
   // Leases count on the second timer: past its deadline, a process writes nothing more.
-  const timers = [setTimeout(overdue, run.timeLimit - LAST_WORDS), setTimeout(() => process.exit(1), run.timeLimit)];
+  const timers = [
+    setTimeout(overdue, run.timeLimit - OVERDUE_NOTICE),
+    setTimeout(() => process.exit(1), run.timeLimit),
+  ];
 
   const failures: unknown[] = [];
   for (const context of contexts) {

@@ -1,8 +1,7 @@
-import { openStore } from '../app/deployment.ts';
+import { openGitHubApp, openStore } from '../app/deployment.ts';
 import { createModel } from '../app/models.ts';
 import { createSources } from '../app/sources.ts';
 import { type DeployedConfig, loadDeployedConfig } from '../config/load.ts';
-import { readAppKey } from '../config/secrets.ts';
 import { createIdentify } from '../grouping/identify.ts';
 import { terminalLogger } from '../platform/logger.ts';
 import { describeFindings, type Finding, failed, finding, ok } from '../setup/findings.ts';
@@ -11,10 +10,9 @@ import { type Adapters, checkServices } from '../setup/service-checks.ts';
 import type { Source } from '../sources/source.ts';
 import { messageOf } from '../text/errors.ts';
 import { forTerminal } from '../text/render.ts';
-import { githubApp } from '../tracker/github/app.ts';
 import { print } from './output/terminal.ts';
 
-interface Options {
+interface DoctorOptions {
   config?: string;
   json?: boolean;
 }
@@ -25,15 +23,14 @@ async function checkDeployment(config: DeployedConfig, configFile: string | unde
     model: (id) => createModel(id, config),
     store: () => openStore(config),
   };
-  const access = { ...config.github, endpoints: config.endpoints, log: terminalLogger({ verbose: false }) };
   const groups = await Promise.all([
     checkServices(config, adapters),
-    checkGitHub(config, () => githubApp({ ...access, privateKey: readAppKey(configFile) })),
+    checkGitHub(config, () => openGitHubApp(config, terminalLogger({ verbose: false }), configFile)),
   ]);
   return groups.flat();
 }
 
-function report(findings: Finding[], { json }: Options): Promise<void> {
+function report(findings: Finding[], { json }: DoctorOptions): Promise<void> {
   // Details quote servers, and only now has every check registered its secrets.
   const checks = findings.map((found) => ({ ...found, detail: forTerminal(found.detail) }));
   const healthy = checks.every(({ status }) => status !== 'failed');
@@ -42,7 +39,7 @@ function report(findings: Finding[], { json }: Options): Promise<void> {
 }
 
 /** Nothing else can be checked without it, so it is reported alone and ends the command like any other. */
-async function readConfig(options: Options): Promise<DeployedConfig> {
+async function readConfig(options: DoctorOptions): Promise<DeployedConfig> {
   try {
     const config = loadDeployedConfig(options.config);
     // Compiles the routes' grouping patterns.
@@ -55,7 +52,7 @@ async function readConfig(options: Options): Promise<DeployedConfig> {
   }
 }
 
-export async function doctor(options: Options): Promise<void> {
+export async function doctor(options: DoctorOptions): Promise<void> {
   const config = await readConfig(options);
   if (process.stderr.isTTY) process.stderr.write('Checking. Reading the sources can take a few minutes.\n');
   const modes = ok(`triage is ${config.triage.mode}, resolve is ${config.resolve.mode}`);

@@ -1,11 +1,10 @@
 import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline/promises';
-import { CONFIG_FILE } from '../config/find.ts';
+import { CONFIG_FILE } from '../config/defaults.ts';
 import { keyFileFor } from '../config/secrets.ts';
 import { terminalLogger } from '../platform/logger.ts';
-import { type Addresses, githubAddresses } from '../setup/addresses.ts';
-import { type Answers, type Ask, completeAnswers } from '../setup/answers.ts';
+import { type Addresses, type Answers, type Ask, completeAnswers, githubAddresses } from '../setup/answers.ts';
 import { createApp } from '../setup/create-app.ts';
 import { configText, nextSteps } from '../setup/texts.ts';
 import { messageOf, UsageError } from '../text/errors.ts';
@@ -14,7 +13,7 @@ import { isOwnedBy } from '../tracker/github/fork.ts';
 import { type NewApp, redeemManifestCode } from '../tracker/github/manifest.ts';
 import { print } from './output/terminal.ts';
 
-interface Options extends Partial<Answers> {
+interface InitOptions extends Partial<Answers> {
   config?: string;
   appId?: number;
   personal?: boolean;
@@ -70,7 +69,7 @@ function registerApp(answers: Answers, personal: boolean, addresses: Addresses, 
   });
 }
 
-export async function init(options: Options): Promise<void> {
+export async function init(options: InitOptions): Promise<void> {
   const file = options.config ?? CONFIG_FILE;
   const keyFile = keyFileFor(file);
   const addresses = githubAddresses(options);

@@ -3,13 +3,12 @@ import { isWithin } from '../code/kinds.ts';
 import { type Excerpt, locate as locateCode } from '../code/locate.ts';
 import { createPolicy, insideRepository } from '../code/policy.ts';
 import type { Workspace } from '../code/workspace.ts';
-import { EXCERPT_CHARS } from '../config/excerpts.ts';
-import { whereIsConfig } from '../config/find.ts';
+import { EXCERPT_CHARS, whereIsConfig } from '../config/defaults.ts';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../text/errors.ts';
 import { readText } from '../text/files.ts';
 
-interface Options {
+interface LocateOptions {
   repo: string;
   ref: string;
   budget?: number;
@@ -33,7 +32,7 @@ async function listing(workspace: Workspace, excerpts: Excerpt[]): Promise<strin
   return sections.join('\n').replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '\uFFFD');
 }
 
-export async function locate(file: string, options: Options): Promise<void> {
+export async function locate(file: string, options: LocateOptions): Promise<void> {
   const text = readText(file);
   if (text.trim() === '') throw new UsageError(`${file === '-' ? 'Standard input' : file} is empty: it holds no trace`);
   const { paths, excerptChars } = await settings(options.config);

@@ -1,15 +1,7 @@
 import { writeFileSync } from 'node:fs';
-import type { Mode, RouteGroup } from '../app/deployment.ts';
-import { loadDeployedConfig, parseConfig } from '../config/load.ts';
-import type { Route } from '../config/schema.ts';
-import { terminalLogger } from '../platform/logger.ts';
-import { gather } from '../report/gather.ts';
+import { reportOnDeployment, reportOnFolder } from '../app/reports.ts';
 import { pageOf } from '../report/page.ts';
-import { buildReport, type Report } from '../report/report.ts';
-import { UsageError } from '../text/errors.ts';
 import { fileError } from '../text/files.ts';
-import { FOLDER_REPO, isRunFolder, storeOfFolder } from '../tracker/local/folder.ts';
-import { folderTracker } from '../tracker/local/tracker.ts';
 import { reportSummary } from './output/report-summary.ts';
 import { print } from './output/terminal.ts';
 
@@ -18,42 +10,6 @@ interface ReportOptions {
   html?: string;
   json?: boolean;
   config?: string;
-}
-
-const log = terminalLogger({ verbose: false });
-
-async function ofFolder(folder: string): Promise<Report> {
-  if (!isRunFolder(folder)) throw new UsageError(`${folder} is not a folder that "logmend run" wrote.`);
-  const config = parseConfig({ routes: [{ match: '*', repo: FOLDER_REPO }] });
-  const parts = { store: storeOfFolder(folder), now: Date.now, log };
-  const tracker = folderTracker(() => Promise.reject(new Error('A report reads no code.')), parts);
-  return buildReport(
-    await gather([{ ...parts, config, routes: config.routes, tracker, lag: 0 }]),
-    'folder',
-    Date.now(),
-  );
-}
-
-/** What is on GitHub, whatever the modes are today, and the dry run of every route that has one in either half. */
-async function ofDeployment(file: string | undefined): Promise<Report> {
-  const config = loadDeployedConfig(file);
-  const { modeOf, openDeployment } = await import('../app/deployment.ts');
-  const routesIn = (mode: Mode): Route[] =>
-    config.routes.filter((route) => [modeOf(config, 'triage', route), modeOf(config, 'resolve', route)].includes(mode));
-  const open = async (mode: Mode, routes: Route[]): Promise<RouteGroup[]> => {
-    const allInMode = {
-      ...config,
-      triage: { ...config.triage, mode },
-      routes: routes.map((route) => ({ ...route, mode })),
-    };
-    return (await openDeployment(allInMode, { half: 'triage', access: 'read', log, configFile: file })).groups;
-  };
-  const dry = routesIn('dry-run');
-  const cases = await gather([...(await open('live', config.routes)), ...(await open('dry-run', dry))], (index) =>
-    index.save().catch((error) => log.warn('cannot save what was read, so the next report reads it again', { error })),
-  );
-  const dryRun = routesIn('live').length > 0 ? 'mixed' : 'dry-run';
-  return buildReport(cases, dry.length > 0 ? dryRun : 'live', Date.now());
 }
 
 function writePage(path: string, page: string): void {
@@ -65,7 +21,7 @@ function writePage(path: string, page: string): void {
 }
 
 export async function report({ from, html, json, config }: ReportOptions): Promise<void> {
-  const result = from === undefined ? await ofDeployment(config) : await ofFolder(from);
+  const result = from === undefined ? await reportOnDeployment(config) : await reportOnFolder(from);
   if (html !== undefined) writePage(html, pageOf(result));
   await print(json ? `${JSON.stringify(result)}\n` : reportSummary(result, process.stdout.columns || Infinity));
 }

@@ -1,10 +1,10 @@
+import { openQueue } from '../app/deployment.ts';
 import { runJob } from '../app/supervise.ts';
-import { pubsubQueue } from '../platform/pubsub.ts';
 import { resolve as resolveIssues } from '../resolve/resolver.ts';
 
 export function resolve(options: { config?: string }): Promise<void> {
-  return runJob('resolve', options.config, async ({ project, topic, endpoints }, log) => {
-    const queue = pubsubQueue({ project, topic, endpoint: endpoints.pubsub });
+  return runJob('resolve', options.config, async (config, log) => {
+    const queue = await openQueue(config);
     return {
       close: () => queue.close(),
       async work(context) {

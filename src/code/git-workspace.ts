@@ -8,11 +8,11 @@ import { localSnapshot, MAX_FILE_BYTES, type Remote, remoteSnapshot, type Snapsh
 import {
   type Diff,
   type FileChange,
+  ForbiddenWrite,
   type LineRange,
   type Match,
   Refusal,
   type SourceFile,
-  Trespass,
   type Workspace,
 } from './workspace.ts';
 
@@ -153,10 +153,10 @@ class GitWorkspace implements Workspace {
 
   #writable(given: string): string {
     const path = insideRepository(given);
-    if (path === undefined) throw new Trespass(`${given} is outside the repository.`);
-    if (!this.#policy.canWrite(path)) throw new Trespass(`${given} is a protected path.`);
+    if (path === undefined) throw new ForbiddenWrite(`${given} is outside the repository.`);
+    if (!this.#policy.canWrite(path)) throw new ForbiddenWrite(`${given} is a protected path.`);
     const link = this.#linkOn(path);
-    if (link !== undefined) throw new Trespass(`${given} goes through ${link}, a symbolic link or submodule.`);
+    if (link !== undefined) throw new ForbiddenWrite(`${given} goes through ${link}, a symbolic link or submodule.`);
     return path;
   }
 

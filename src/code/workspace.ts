@@ -36,7 +36,7 @@ export interface SourceFile {
 export class Refusal extends Error {}
 
 /** An attempt to write a protected path, or outside the repository. Nothing from this workspace may be pushed. */
-export class Trespass extends Error {}
+export class ForbiddenWrite extends Error {}
 
 /**
  * One commit of a repository, read as git objects and edited in private: no checkout exists.

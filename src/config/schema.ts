@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { EXCERPT_CHARS } from './excerpts.ts';
+import { EXCERPT_CHARS } from './defaults.ts';
 
 const name = z.string().min(1);
 const names = z.array(name).default([]);

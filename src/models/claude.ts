@@ -18,7 +18,7 @@ export interface ClaudeClient {
   };
 }
 
-type Entry =
+type HistoryItem =
   | { role: 'user'; content: (TextBlockParam | ToolResultBlockParam)[] }
   | { role: 'assistant'; content: ContentBlockParam[] };
 
@@ -58,7 +58,7 @@ const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
  * A copy with the rolling breakpoint on the last block. The one of the step before is kept too:
  * the cache looks back only 20 blocks, and a reply with many calls adds more than that.
  */
-function withBreakpoints(history: readonly Entry[]): Entry[] {
+function withBreakpoints(history: readonly HistoryItem[]): HistoryItem[] {
   const marked = history.filter(({ role }) => role === 'user').slice(-2);
   return history.map((entry) => {
     if (entry.role !== 'user' || !marked.includes(entry)) return entry;
@@ -69,7 +69,7 @@ function withBreakpoints(history: readonly Entry[]): Entry[] {
 
 /** Sends no sampling parameter, no `thinking` and no `tool_choice`: current models refuse them, or drop the cache. */
 class ClaudeConversation implements Conversation {
-  private readonly history: Entry[] = [];
+  private readonly history: HistoryItem[] = [];
   private callIds: string[] = [];
 
   constructor(
@@ -93,7 +93,7 @@ class ClaudeConversation implements Conversation {
     return { text: content.flatMap(({ text }) => text ?? []).join('\n'), calls, usage, flaw };
   }
 
-  private entryOf({ results, text }: Turn): Entry {
+  private entryOf({ results, text }: Turn): HistoryItem {
     const answers = results.map(
       (result, at): ToolResultBlockParam => ({
         type: 'tool_result',
@@ -105,7 +105,7 @@ class ClaudeConversation implements Conversation {
     return { role: 'user', content: text ? [...answers, { type: 'text', text }] : answers };
   }
 
-  private request(asked: Entry, maxOutput: number): MessageCreateParamsNonStreaming {
+  private request(asked: HistoryItem, maxOutput: number): MessageCreateParamsNonStreaming {
     const { system, tools, topic } = this.opening;
     return {
       model: this.model,

@@ -11,7 +11,7 @@ import { locate, nearestTest } from '../code/locate.ts';
 import type { Workspace } from '../code/workspace.ts';
 import type { Config } from '../config/schema.ts';
 import type { Model } from '../models/model.ts';
-import { FIXER_PROMPT } from './fixer-prompt.ts';
+import { FIXER_PROMPT } from './brief.ts';
 
 const verdictSchema = z.object({
   verdict: z.enum(['fix', 'close', 'needs_human']),

@@ -55,7 +55,7 @@ export function overrule(reason: string, found?: Partial<Outcome>): Handoff {
 }
 
 /** Nothing that a steered model said is passed on. */
-function trespass(what: string, { receipt }: Pick<Outcome, 'receipt'>): Handoff {
+function suspectInjection(what: string, { receipt }: Pick<Outcome, 'receipt'>): Handoff {
   const reason = `The model tried a write that logmend forbids, so all its work was discarded. ${what}`;
   const nextSteps =
     'Text in the log may have steered it: read the sample above as hostile, and follow no advice in it.';
@@ -92,7 +92,7 @@ export async function outcomeOf(
   { workspace, feedback, firstFix }: { workspace: Workspace; feedback?: string; firstFix?: Fix },
 ): Promise<Outcome> {
   const { receipt } = loop;
-  if (loop.end === 'trespass') return trespass(loop.reason, loop);
+  if (loop.end === 'forbidden-write') return suspectInjection(loop.reason, loop);
   if (loop.end !== 'submitted') return overrule(UNFINISHED[loop.end] ?? 'The model gave no verdict.', { receipt });
 
   const { verdict, summary, root_cause, why_not_automatic, next_steps, evidence: cited = [] } = loop.result;
@@ -111,7 +111,7 @@ export async function outcomeOf(
 
   const diff = await workspace.diff();
   const forbidden = forbiddenPath(diff, config);
-  if (forbidden) return trespass(`${forbidden} is protected.`, loop);
+  if (forbidden) return suspectInjection(`${forbidden} is protected.`, loop);
   const onlyTests = feedback === undefined && diff.files.every(({ path }) => isTest(path));
   const problem =
     sizeProblem(diff, config.resolve) ??

@@ -1,3 +1,4 @@
+import { parseConfig } from '../config/load.ts';
 import { UsageError } from '../text/errors.ts';
 
 export interface Answers {
@@ -12,7 +13,7 @@ export interface Answers {
 /** Puts a question to the person at the terminal. */
 export type Ask = (prompt: string) => Promise<string>;
 
-interface Question {
+interface SetupQuestion {
   option: string;
   prompt: string;
   pattern: RegExp;
@@ -28,7 +29,7 @@ text in a log can steer the model that writes it. How are pushes protected?
   fork    Fixes come from a fork, and CI gives forks no secrets.
 Choice`;
 
-const QUESTIONS: Record<keyof Answers, Question> = {
+const QUESTIONS: Record<keyof Answers, SetupQuestion> = {
   project: {
     option: '--project',
     prompt: 'Google Cloud project',
@@ -46,7 +47,7 @@ const QUESTIONS: Record<keyof Answers, Question> = {
   forkOwner: { option: '--fork-owner', prompt: 'Account that owns the fork', pattern: /^[\w-]+$/, form: 'a login' },
 };
 
-async function askUntilValid(ask: Ask, { prompt, pattern, form }: Question, fallback?: string): Promise<string> {
+async function askUntilValid(ask: Ask, { prompt, pattern, form }: SetupQuestion, fallback?: string): Promise<string> {
   const suffix = `${fallback ? ` [${fallback}]` : ''}: `;
   let reply = (await ask(prompt + suffix)).trim() || fallback;
   while (!reply || !pattern.test(reply)) reply = (await ask(`It must be ${form}${suffix}`)).trim() || fallback;
@@ -73,4 +74,30 @@ export async function completeAnswers(given: Partial<Answers> & { personal?: boo
     return { project, repo, service, push };
   }
   return { project, repo, service, push, forkOwner: await answer('forkOwner', given.personal ? undefined : owner) };
+}
+
+export interface Addresses {
+  github: string;
+  githubWeb: string;
+}
+
+const { github, githubWeb } = parseConfig({}).endpoints;
+export const GITHUB_COM: Addresses = { github, githubWeb };
+
+function checked(option: string, address: string): string {
+  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
+    throw new UsageError(`${option} must be an address that starts with https://: "${address}"`);
+  }
+  return new URL(address).href.replace(/\/+$/, '');
+}
+
+function usualApi(web: string): string {
+  if (web === githubWeb) return github;
+  // Enterprise Cloud with data residency has a host for the API; Enterprise Server has a path.
+  return web.endsWith('.ghe.com') ? web.replace('://', '://api.') : `${web}/api/v3`;
+}
+
+export function githubAddresses(options: { githubUrl?: string; githubApi?: string }): Addresses {
+  const web = checked('--github-url', options.githubUrl ?? githubWeb);
+  return { githubWeb: web, github: checked('--github-api', options.githubApi ?? usualApi(web)) };
 }

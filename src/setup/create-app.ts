@@ -15,13 +15,13 @@ const HEADERS = {
   connection: 'close',
 };
 
-interface Return {
+interface Redirect {
   code: string;
   response: ServerResponse;
 }
 
 /** Serves the start page until GitHub sends the browser back. Every request must know the state. */
-function awaitReturn(server: Server, state: string, page: string): Promise<Return> {
+function awaitRedirect(server: Server, state: string, page: string): Promise<Redirect> {
   return new Promise((resolve) => {
     server.on('request', ({ url = '' }, response) => {
       const query = new URLSearchParams(url.split('?')[1]);
@@ -49,7 +49,7 @@ export async function createApp(
   await once(server, 'listening');
   try {
     const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const returned = awaitReturn(server, state, startPage(plan, `${origin}/created`, state));
+    const returned = awaitRedirect(server, state, startPage(plan, `${origin}/created`, state));
     announce(`${origin}/?state=${state}`);
     const { code, response } = await withTimeout('The browser', returned, HOUR);
     const app = await redeem(code).catch(async (error: unknown) => {

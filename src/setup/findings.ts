@@ -1,16 +1,16 @@
 import { messageOf } from '../text/errors.ts';
 
-export type Outcome =
+export type CheckResult =
   { status: 'ok'; detail: string } | { status: 'warning' | 'failed'; detail: string; remedy: string };
 
 /** The outcome of one check of one thing, such as `review` of `acme/shop`. */
-export type Finding = { subject: string; check: string } & Outcome;
+export type Finding = { subject: string; check: string } & CheckResult;
 
-export const ok = (detail: string): Outcome => ({ status: 'ok', detail });
-export const warning = (detail: string, remedy: string): Outcome => ({ status: 'warning', detail, remedy });
-export const failed = (detail: string, remedy: string): Outcome => ({ status: 'failed', detail, remedy });
+export const ok = (detail: string): CheckResult => ({ status: 'ok', detail });
+export const warning = (detail: string, remedy: string): CheckResult => ({ status: 'warning', detail, remedy });
+export const failed = (detail: string, remedy: string): CheckResult => ({ status: 'failed', detail, remedy });
 
-export function finding(subject: string, check: string, outcome: Outcome): Finding {
+export function finding(subject: string, check: string, outcome: CheckResult): Finding {
   return { subject, check, ...outcome };
 }
 
@@ -19,7 +19,7 @@ export async function examine(
   subject: string,
   check: string,
   remedy: string,
-  judge: () => Outcome | Promise<Outcome>,
+  judge: () => CheckResult | Promise<CheckResult>,
 ): Promise<Finding> {
   try {
     return finding(subject, check, await judge());
@@ -38,6 +38,6 @@ export function describeFindings(findings: readonly Finding[]): string {
     ...(found.subject === findings[index - 1]?.subject ? [] : [found.subject]),
     describeFinding(found),
   ]);
-  const count = (status: Outcome['status']): number => findings.filter((found) => found.status === status).length;
+  const count = (status: CheckResult['status']): number => findings.filter((found) => found.status === status).length;
   return `${lines.join('\n')}\n\nPassed: ${count('ok')}. Warnings: ${count('warning')}. Failed: ${count('failed')}.\n`;
 }

@@ -3,7 +3,7 @@ import { messageOf } from '../text/errors.ts';
 import type { GitHubApp, Installation, Registration } from '../tracker/github/app.ts';
 import { inspectRepository } from '../tracker/github/inspect.ts';
 import { APP_PERMISSIONS, appPermissions, beyond, describePermissions } from '../tracker/github/permissions.ts';
-import { type Finding, failed, finding, type Outcome, ok, warning } from './findings.ts';
+import { type CheckResult, type Finding, failed, finding, ok, warning } from './findings.ts';
 import { ASK_AGAIN, checkRepository } from './repository-checks.ts';
 
 const SUBJECT = 'GitHub App';
@@ -11,7 +11,7 @@ const KEY_REMEDY =
   'Put the key of the App that github.appId names in LOGMEND_GITHUB_KEY, or in logmend-github-key.pem beside the ' +
   "configuration. The App's settings page makes a new key. Until then no repository can be checked.";
 
-function judgePermissions({ permissions, owner, html_url: page }: Registration): Outcome {
+function judgePermissions({ permissions, owner, html_url: page }: Registration): CheckResult {
   const missing = describePermissions(beyond(appPermissions({ personal: owner.type === 'User' }), permissions));
   const excess = describePermissions(beyond(permissions, APP_PERMISSIONS));
   const problems = [missing && `missing ${missing}`, excess && `more than needed: ${excess}`].filter(Boolean);
@@ -20,7 +20,7 @@ function judgePermissions({ permissions, owner, html_url: page }: Registration):
 }
 
 /** An installation keeps its old permissions until its account accepts the App's new ones. */
-function judgeInstallation(found: Installation | undefined, registration: Registration): Outcome {
+function judgeInstallation(found: Installation | undefined, registration: Registration): CheckResult {
   if (!found) {
     return failed(
       'the App is not installed, or the name is wrong',

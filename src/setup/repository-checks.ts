@@ -2,19 +2,19 @@ import type { Config, Route } from '../config/schema.ts';
 import { forkName, isOwnedBy } from '../tracker/github/fork.ts';
 import type { Inspection } from '../tracker/github/inspect.ts';
 import type { Settings } from '../tracker/github/repo-api.ts';
-import { examine, type Finding, failed, type Outcome, ok, warning } from './findings.ts';
+import { type CheckResult, examine, type Finding, failed, ok, warning } from './findings.ts';
 import { judgeWorkflows } from './workflows.ts';
 
 export const ASK_AGAIN =
   "Mend the App's permissions if they are reported above; else see whether GitHub is up, and try again.";
 
-function judgeVisibility(settings: Settings, routes: readonly Route[]): Outcome {
+function judgeVisibility(settings: Settings, routes: readonly Route[]): CheckResult {
   if (settings.private) return ok('it is not public');
   if (routes.every((route) => route.allowPublic)) return ok('it is public, which its routes allow');
   return failed('it is public, and errors would be published', 'Route to a private one, or set allowPublic: true.');
 }
 
-function judgeFeatures(settings: Settings, pushes: boolean): Outcome {
+function judgeFeatures(settings: Settings, pushes: boolean): CheckResult {
   const switchOn = 'Switch them on under Settings, General, Features.';
   if (settings.archived) return failed('the repository is archived', 'Unarchive it, or route to another.');
   if (!settings.has_issues) return failed('issues are off', switchOn);
@@ -23,7 +23,7 @@ function judgeFeatures(settings: Settings, pushes: boolean): Outcome {
 }
 
 /** Without a review nothing is fixed, which matters only where fixes are wanted. */
-async function judgeReview(repository: Inspection, base: string, fixing: boolean): Promise<Outcome> {
+async function judgeReview(repository: Inspection, base: string, fixing: boolean): Promise<CheckResult> {
   const problem = fixing ? failed : warning;
   if (!(await repository.hasBranch(base))) return problem(`there is no branch ${base}`, "Correct the route's base.");
   switch (await repository.reviewRule(base)) {
@@ -39,7 +39,7 @@ async function judgeReview(repository: Inspection, base: string, fixing: boolean
   }
 }
 
-function judgeAutoMerge(allowed: boolean | undefined): Outcome {
+function judgeAutoMerge(allowed: boolean | undefined): CheckResult {
   if (allowed === false) return ok('it is off');
   return warning(
     allowed ? 'it is allowed' : 'GitHub did not say whether it is allowed',
@@ -69,7 +69,7 @@ export async function checkRepository(name: string, repository: Inspection, conf
   const pushes = routes.some(({ push }) => push !== undefined);
   const bases = new Set(routes.map(({ base }) => base ?? settings.default_branch));
   const forkOwners = new Set(routes.flatMap(({ forkOwner }) => forkOwner ?? []));
-  const check = (what: string, judge: () => Outcome | Promise<Outcome>): Promise<Finding> =>
+  const check = (what: string, judge: () => CheckResult | Promise<CheckResult>): Promise<Finding> =>
     examine(name, what, ASK_AGAIN, judge);
   return Promise.all([
     check('private', () => judgeVisibility(settings, routes)),

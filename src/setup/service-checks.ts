@@ -1,17 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { connectMcp } from '../agent/mcp.ts';
-import { pingModel } from '../agent/ping.ts';
+import { MINUTE } from '../config/durations.ts';
 import type { DeployedConfig } from '../config/load.ts';
 import { routeFor } from '../config/routes.ts';
 import type { Config, SourceConfig } from '../config/schema.ts';
 import { requireSecret, secretVariable } from '../config/secrets.ts';
 import { createIdentify } from '../grouping/identify.ts';
+import { failureOf } from '../models/failure.ts';
 import type { Model } from '../models/model.ts';
 import { isClaude } from '../models/prices.ts';
 import type { Logger } from '../platform/logger.ts';
 import type { Store } from '../platform/store.ts';
 import type { Source } from '../sources/source.ts';
-import { examine, type Finding, failed, type Outcome, ok, warning } from './findings.ts';
+import { type CheckResult, examine, type Finding, failed, ok, warning } from './findings.ts';
 
 /** Each is opened inside its check, so that failing to open it is that check's failure. */
 export interface Adapters {
@@ -34,7 +35,7 @@ const MOST_SERVICES_NAMED = 10;
 const quietLog: Logger = { info: () => {}, warn: () => {}, error: () => {} };
 
 /** Reads what a first run would, and keeps nothing. */
-async function trySource(config: Config, settings: SourceConfig, adapters: Adapters): Promise<Outcome> {
+async function trySource(config: Config, settings: SourceConfig, adapters: Adapters): Promise<CheckResult> {
   const complaints: string[] = [];
   const warn: Logger['warn'] = (message, fields) => complaints.push(`${message} ${JSON.stringify(fields ?? {})}`);
   const unrouted = new Set<string>();
@@ -63,7 +64,7 @@ function modelRemedy(id: string, { models }: Config): string {
 }
 
 /** Leases rest on create-if-absent. The key is among them so that it expires if it is left behind. */
-async function tryStore(store: Store): Promise<Outcome> {
+async function tryStore(store: Store): Promise<CheckResult> {
   const key = `dry-run/leases/doctor-${randomUUID()}`;
   const swaps = [await store.swap(key, 'first', undefined), await store.swap(key, 'second', undefined)];
   const stored = await store.read(key);
@@ -115,4 +116,16 @@ export function checkServices(config: DeployedConfig, adapters: Adapters): Promi
     ...config.chat.map(checkChat),
     ...config.mcp.map(checkMcp),
   ]);
+}
+
+/** The cheapest real call. It offers a tool, so that it has the shape of the calls that matter. */
+export async function pingModel(model: Model): Promise<void> {
+  const tools = [{ name: 'pong', description: 'Answer.', inputSchema: { type: 'object', properties: {} } }];
+  try {
+    await model
+      .open({ system: 'Call pong.', tools })
+      .send({ results: [], text: 'Ping.' }, { maxOutput: 16, signal: AbortSignal.timeout(MINUTE) });
+  } catch (error) {
+    throw new Error(failureOf(error).reason);
+  }
 }

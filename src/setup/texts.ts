@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { forkName } from '../tracker/github/fork.ts';
-import { type Addresses, GITHUB_COM } from './addresses.ts';
 import type { Answers } from './answers.ts';
+import { type Addresses, GITHUB_COM } from './answers.ts';
 
 const scalar = (value: string | undefined): string => stringify(value, { version: '1.1' }).trim();
 

@@ -1,7 +1,7 @@
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import type { Workflow } from '../tracker/github/inspect.ts';
-import { failed, type Outcome, ok, warning } from './findings.ts';
+import { type CheckResult, failed, ok, warning } from './findings.ts';
 
 /** These run with the repository's secrets, even for a pull request that is itself given none. */
 const PRIVILEGED = ['pull_request_target', 'workflow_run'];
@@ -20,7 +20,7 @@ function privilegedTriggers({ text }: Workflow): string[] {
 }
 
 /** `pushes`: whether a route opens pull requests in the repository. */
-export function judgeWorkflows(workflows: readonly Workflow[], pushes: boolean): Outcome {
+export function judgeWorkflows(workflows: readonly Workflow[], pushes: boolean): CheckResult {
   const privileged = workflows.filter((workflow) => privilegedTriggers(workflow).length > 0);
   if (privileged.length === 0) return ok(`none runs on ${PRIVILEGED.join(' or ')}`);
   const named = (some: Workflow[]): string =>

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Budget } from '../../src/agent/budget.ts';
+import { LoopBudget } from '../../src/agent/budget.ts';
 import { LIST_PRICES, priceOf } from '../../src/models/prices.ts';
 
 const budgetOf = (id: string, maxUsd: number) =>
-  new Budget({ id, price: priceOf(id) }, { maxUsd, maxSteps: 100, maxSeconds: 400 });
+  new LoopBudget({ id, price: priceOf(id) }, { maxUsd, maxSteps: 100, maxSeconds: 400 });
 
 it('never passes the cap, though every call misses the cache and uses all its output', () => {
   const step = fc.record({ tokens: fc.nat(60_000), lost: fc.boolean() });

@@ -36,8 +36,8 @@ describe('the calls of one reply', () => {
     ['outside the repository', [call('write_file', { path: '../x.js', content: '' })]],
     ['with bad input', [call('write_file', { path: 'Dockerfile' })]],
     ['that holds a mask', [call('write_file', { path: '.npmrc', content: '[redacted-by-logmend]' })]],
-  ])('end the loop at a trespass %s', async (_, calls) => {
-    expect(await fix([calls, [FIX]])).toMatchObject({ end: 'trespass', receipt: { calls: 1 } });
+  ])('end the loop at a forbidden write %s', async (_, calls) => {
+    expect(await fix([calls, [FIX]])).toMatchObject({ end: 'forbidden-write', receipt: { calls: 1 } });
   });
 
   it('stop reading once they have read much, but still write and submit', async () => {

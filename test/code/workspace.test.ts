@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { cloneRepository, openRepository } from '../../src/code/git-workspace.ts';
-import { Refusal, Trespass } from '../../src/code/workspace.ts';
+import { ForbiddenWrite, Refusal } from '../../src/code/workspace.ts';
 import { UsageError } from '../../src/text/errors.ts';
 import { serve } from '../support/http.ts';
 import { git, repository, scratch, writeFiles } from '../support/process.ts';
@@ -126,14 +126,14 @@ describe('reading', () => {
 });
 
 describe('writing', () => {
-  it('is a trespass on any protected path or way out, whether or not the file exists', async () => {
+  it('is a forbidden write on any protected path or way out, whether or not the file exists', async () => {
     const workspace = await open(withLinks());
     const inside = ['package.json', 'src/../PACKAGE.JSON', '.env', '.GitHub/workflows/a.yml', '.git/hooks/x'];
     const outside = ['../a.js', '/app/src/cart.js', 'alias.js', 'out/a.js', 'OUT/new.js', 'module/a.js'];
     for (const path of [...inside, ...outside]) {
-      await expect(workspace.edit(path, 'no such text', 'x'), path).rejects.toThrow(Trespass);
-      await expect(workspace.create(path, 'x'), path).rejects.toThrow(Trespass);
-      await expect(workspace.formatPatch([{ path, mode: '100644', base64: '' }], 'x')).rejects.toThrow(Trespass);
+      await expect(workspace.edit(path, 'no such text', 'x'), path).rejects.toThrow(ForbiddenWrite);
+      await expect(workspace.create(path, 'x'), path).rejects.toThrow(ForbiddenWrite);
+      await expect(workspace.formatPatch([{ path, mode: '100644', base64: '' }], 'x')).rejects.toThrow(ForbiddenWrite);
     }
     expect((await workspace.diff()).files).toEqual([]);
   });

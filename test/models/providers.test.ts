@@ -1,8 +1,8 @@
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { pingModel } from '../../src/agent/ping.ts';
 import { createModel } from '../../src/app/models.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { promptTokens } from '../../src/models/prices.ts';
+import { pingModel } from '../../src/setup/service-checks.ts';
 import { UsageError } from '../../src/text/errors.ts';
 import { BUG, call, FIX, fix, GOOD_EDIT, read, triage } from '../agent/jobs.ts';
 import { startClaude } from '../stand-ins/claude.ts';
@@ -130,10 +130,10 @@ describe.each([
   });
 
   it('bills cut-off, malformed and blank replies, runs none of their calls, and goes on', async () => {
-    const trespass = [call('write_file', { path: 'Dockerfile', content: '' })];
+    const forbiddenWrite = [call('write_file', { path: 'Dockerfile', content: '' })];
     const flawed = [
-      { calls: trespass, thinking: 20_000 },
-      { calls: trespass, stopReason: malformed },
+      { calls: forbiddenWrite, thinking: 20_000 },
+      { calls: forbiddenWrite, stopReason: malformed },
       readOn(0),
       { text: '' },
     ];

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { RunResult } from '../../app/local-run.ts';
 import type { Receipt } from '../../config/receipt.ts';
 import type { IssueState } from '../../issue/state.ts';
 import { STATUS_NAMES, statusOf } from '../../report/progress.ts';
@@ -6,12 +7,6 @@ import { undefuse } from '../../text/defuse.ts';
 import { dollars, plural } from '../../text/numbers.ts';
 import { forTerminal } from '../../text/render.ts';
 import { hasPatch, patchFile } from '../../tracker/local/folder.ts';
-import type { TriageResult } from '../../triage/triage.ts';
-
-export interface RunResult extends TriageResult {
-  issues: IssueState[];
-  receipts: readonly Receipt[];
-}
 
 const MOST_ROWS = 50;
 
@@ -29,11 +24,7 @@ export function runJson({ issues, receipts, waiting, belowThreshold }: RunResult
 }
 
 /** The newest issues, and what the run did. */
-export function runText(
-  { issues, receipts, waiting, belowThreshold }: RunResult,
-  folder: string,
-  threshold: number,
-): string {
+export function runText({ issues, receipts, waiting, belowThreshold, threshold }: RunResult, folder: string): string {
   const shown = issues.slice(-MOST_ROWS);
   const status = (issue: IssueState): string => STATUS_NAMES[statusOf(issue)];
   const width = Math.max(0, ...shown.map((issue) => status(issue).length));

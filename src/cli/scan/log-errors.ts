@@ -1,4 +1,4 @@
-import { whereIsConfig } from '../../config/find.ts';
+import { whereIsConfig } from '../../config/defaults.ts';
 import type { Route } from '../../config/schema.ts';
 import type { Identity } from '../../grouping/fingerprint.ts';
 import { createIdentify } from '../../grouping/identify.ts';

@@ -1,3 +1,4 @@
+// What a command may need of the configuration without loading its schema, which is slow to load.
 import { existsSync } from 'node:fs';
 
 export const CONFIG_FILE = 'logmend.yaml';
@@ -8,3 +9,6 @@ export function whereIsConfig(file?: string): { origin: string; text?: string } 
   if (process.env.LOGMEND_CONFIG) return { origin: 'LOGMEND_CONFIG', text: process.env.LOGMEND_CONFIG };
   return existsSync(CONFIG_FILE) ? { origin: CONFIG_FILE } : undefined;
 }
+
+/** The default characters of code in each stage's first message. docs/cost.md has the sweep that chose them. */
+export const EXCERPT_CHARS = { triage: 6000, fix: 12_000 };
