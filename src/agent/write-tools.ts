@@ -7,7 +7,7 @@ import { containsMask, redactSource } from '../text/redact.ts';
 import { fitting, listRanges, widened } from './listing.ts';
 import { defineTool, type Tool, type ToolDefinition, type ToolOutput } from './tool.ts';
 
-type Write<T> = (workspace: Workspace, input: T) => Promise<ToolOutput>;
+type FileChanger<T> = (workspace: Workspace, input: T) => Promise<ToolOutput>;
 
 const ECHO_CONTEXT = 2;
 const MAX_ECHO_CHARS = 2000;
@@ -70,7 +70,7 @@ async function throwIfForbidden(workspace: Workspace, input: unknown): Promise<v
   });
 }
 
-function writeTool<T>(definition: ToolDefinition<T>, workspace: Workspace, write: Write<T>): Tool {
+function writeTool<T>(definition: ToolDefinition<T>, workspace: Workspace, write: FileChanger<T>): Tool {
   const { run, ...spec } = defineTool(definition, (input) => write(workspace, input));
   return { ...spec, writes: true, run: (input) => throwIfForbidden(workspace, input).then(() => run(input)) };
 }

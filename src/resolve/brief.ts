@@ -1,5 +1,5 @@
-// What the fixer is told: its standing orders, and the issue. It hears logmend itself and people with write permission, and nobody else.
-
+// What the fixer is told: its system prompt, and the issue. It hears logmend itself and people with write
+// permission, and nobody else.
 import { UNTRUSTED_RULE } from '../agent/untrusted.ts';
 import { noteSchema, readMarker, withoutMarker } from '../issue/markers.ts';
 import type { Issue } from '../issue/types.ts';

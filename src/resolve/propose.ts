@@ -7,16 +7,15 @@ import { unfence } from '../text/render.ts';
 import { onceOn, post, writeComment } from '../workflow/writes.ts';
 import { type Task, tell, type WorkerContext } from './context.ts';
 import { type Fix, overrule } from './outcome.ts';
-import type { Round } from './round.ts';
+import { WITHDRAWN, type WorkResult } from './result.ts';
+import { type Round, readAgain } from './round.ts';
 import { bookSlot } from './slots.ts';
 import * as say from './texts.ts';
 
-export interface Delivery {
+/** A checkout of the branch that fixes start from. */
+export interface Base {
+  branch: string;
   workspace: Workspace;
-  base: string;
-  round: Round;
-  /** Reads the issue anew. Undefined when this attempt is no longer wanted. */
-  recheck(): Promise<Task | undefined>;
 }
 
 /** The route's reviewers, else the code's owners, else the author of the suspect commit. */
@@ -35,61 +34,64 @@ async function hasCi({ repo }: Task, workspace: Workspace): Promise<boolean> {
   return hasWorkflow || (await repo.pulls.checks(workspace.commit)).status !== 'none';
 }
 
-/** Thrown inside the one-time act, so that the act stays open for when the issue is workable again. */
-class Withdrawn extends Error {}
-
 async function pushAndOpen(
   context: WorkerContext,
   task: Task,
   fix: Fix,
-  delivery: Delivery & { parent: string },
-): Promise<void> {
+  base: Base,
+  parent: string,
+): Promise<WorkResult> {
   const { repo, issue, state, route } = task;
-  const { workspace, base, parent } = delivery;
   const head = { branch: branchOf(issue.number, state.attempt), forkOwner: route.forkOwner };
-  const reviewers = await reviewersFor(task, fix, workspace);
-  const draft = await hasCi(task, workspace);
+  const reviewers = await reviewersFor(task, fix, base.workspace);
+  const draft = await hasCi(task, base.workspace);
 
   const commit = { parent, message: say.commitMessage(fix, issue.number), files: fix.diff.files };
   const pushed = await repo.pulls.createBranch(head, commit);
-  const current = await delivery.recheck();
-  if (!current) throw new Withdrawn();
+  const current = await readAgain(context, task, 'fix');
+  if (!current) return WITHDRAWN;
   if (pushed === 'taken') {
     const reason = `Someone else has pushed to \`${head.branch}\`, so logmend leaves that branch alone.`;
     await writeComment(current, say.handoff(state.attempt, overrule(reason, fix)));
     tell(context, task, { kind: 'handoff', text: reason });
-    return;
+    return { done: 'handoff' };
   }
 
   const proposal = { issue: issue.number, touches: fix.diff.touches, reviewers, receipt: fix.receipt };
   const body = say.pullBody(current.state, fix, { proposal, sample: unfence(issue.body) ?? '', hasCi: draft });
   const title = say.subjectOf(fix);
-  const pull = await repo.pulls.open(head, { base, title, body, draft });
+  const pull = await repo.pulls.open(head, { base: base.branch, title, body, draft });
   context.log.info('pull request opened', { repo: repo.name, issue: issue.number, pull: pull.number });
   tell(context, task, { kind: 'pull', title, text: `Fixes: ${issue.title}`, url: pull.url });
   await writeComment(current, say.pullOpened(state.attempt, pull.number, fix.receipt));
   if (!pull.draft && reviewers.length > 0) await repo.pulls.requestReview(pull.number, reviewers);
+  return { done: 'pull-request' };
 }
 
-export async function propose(context: WorkerContext, task: Task, fix: Fix, delivery: Delivery): Promise<void> {
+export async function propose(
+  context: WorkerContext,
+  task: Task,
+  fix: Fix,
+  round: Round,
+  base: Base,
+): Promise<WorkResult> {
   const { repo, issue, state } = task;
   const branch = branchOf(issue.number, state.attempt);
   const slot = await bookSlot(context, repo, { issue: issue.number, branch, touches: fix.diff.touches });
-  if (!slot.admitted) {
-    context.log.info('a fix waits for other pull requests', { repo: repo.name, issue: issue.number });
-    if (slot.behind !== undefined) await post(context, task, say.waiting(state.attempt, slot.behind));
-    return;
+  if (slot !== 'admitted') {
+    if (slot.waiting === 'same-lines' && slot.behind !== undefined)
+      await post(context, task, say.waiting(state.attempt, slot.behind));
+    return slot;
   }
 
-  const { round, workspace } = delivery;
-  const parent = round.record.parent ?? workspace.commit;
-  round.record.parent = parent;
-  await round.save();
-  try {
-    await onceOn(context, task, outcomeKey(state.attempt), () =>
-      pushAndOpen(context, task, fix, { ...delivery, parent }),
-    );
-  } catch (error) {
-    if (!(error instanceof Withdrawn)) throw error;
-  }
+  // Recorded first, so that a later try builds on the same commit and knows the branch for its own.
+  const parent = round.record.parent ?? base.workspace.commit;
+  await round.save({ parent });
+
+  let result: WorkResult = { waiting: 'earlier-write' };
+  await onceOn(context, task, outcomeKey(state.attempt), async () => {
+    result = await pushAndOpen(context, task, fix, base, parent);
+    return result === WITHDRAWN ? 'withdrawn' : undefined;
+  });
+  return result;
 }

@@ -1,15 +1,20 @@
-// One paid round of the fixer: its recorded outcome, and the count of its crashes.
+// One paid round of the fixer, for a first fix or a repair: its record in the store, and the steps that both share.
 import { z } from 'zod';
 import type { Workspace } from '../code/workspace.ts';
 import { SECOND } from '../config/durations.ts';
 import { type Document, documentAt } from '../platform/documents.ts';
 import { fail, hasTime } from '../workflow/context.ts';
+import { readSnapshot } from '../workflow/snapshot.ts';
 import { briefOf } from './brief.ts';
 import type { Task, WorkerContext } from './context.ts';
 import { runFixer } from './fixer.ts';
 import { type Fix, type Outcome, outcomeOf, outcomeSchema } from './outcome.ts';
+import type { Waiting } from './result.ts';
+import { type Move, nextMove, type RepairCause } from './rules.ts';
 
 const MOST_CRASHES = 3;
+export const CRASHED = `logmend failed ${MOST_CRASHES} times while it worked on this. Its own logs say why.`;
+
 /** Kept back from the model for pushing and commenting. */
 const TIME_TO_WRITE = 60 * SECOND;
 
@@ -22,59 +27,50 @@ const recordSchema = z.object({
   /** The commit that the fix was pushed on top of. Once set, the outcome is final. */
   parent: z.string().optional(),
 });
+type RoundRecord = z.infer<typeof recordSchema>;
 
-export interface Round {
-  record: z.infer<typeof recordSchema>;
-  save(): Promise<void>;
-}
+export class Round {
+  private constructor(
+    private readonly document: Document<RoundRecord>,
+    readonly record: RoundRecord,
+  ) {}
 
-export function recordOf({ store }: WorkerContext, { repo, issue }: Task, name: string): Document<Round['record']> {
-  return documentAt(store, `verdicts/${repo.name}/${issue.number}/${name}`, recordSchema);
-}
-
-export const fixRound = (attempt: number): string => `fix-${attempt}`;
-
-const CRASHED = `logmend failed ${MOST_CRASHES} times while it worked on this. Its own logs say why.`;
-
-interface Steps {
-  /** The recorded outcome if it still holds, else a new one. Undefined: the issue must wait. */
-  work(round: Round): Promise<Outcome | undefined>;
-  /** Reads the issue anew. Undefined when this round is no longer wanted. */
-  recheck(): Promise<Task | undefined>;
-  deliver(current: Task, outcome: Outcome, round: Round): Promise<unknown>;
-  giveUp(current: Task, reason: string, found: Outcome | undefined): Promise<unknown>;
-}
-
-/** Works and delivers, or gives up after three crashes. Either way the issue is read again before any write. */
-export async function inRound(context: WorkerContext, task: Task, name: string, steps: Steps): Promise<void> {
-  const document = recordOf(context, task, name);
-  const record = (await document.read()) ?? { crashes: 0, usd: 0 };
-  if (record.crashes >= MOST_CRASHES) {
-    const current = await steps.recheck();
-    if (current) await steps.giveUp(current, CRASHED, record.outcome);
-    return;
+  /** The round of the task's attempt that makes its first fix, or the one that repairs it for this cause. */
+  static async read({ store }: WorkerContext, { repo, issue, state }: Task, kind: 'fix' | RepairCause): Promise<Round> {
+    const name = kind === 'fix' ? `fix-${state.attempt}` : `repair-${state.attempt}-${kind}`;
+    const document = documentAt(store, `verdicts/${repo.name}/${issue.number}/${name}`, recordSchema);
+    return new Round(document, (await document.read()) ?? { crashes: 0, usd: 0 });
   }
-  const round = { record, save: (): Promise<void> => document.write(record) };
-  record.crashes += 1;
-  await round.save();
-  const outcome = await steps.work(round);
-  const current = outcome && hasTime(context, TIME_TO_WRITE / 2) && (await steps.recheck());
-  if (outcome && current) await steps.deliver(current, outcome, round);
-  record.crashes -= 1;
-  await round.save();
+
+  get crashedTooOften(): boolean {
+    return this.record.crashes >= MOST_CRASHES;
+  }
+
+  /** A try counts as a crash until `endTry` is reached, so that one which throws or is killed stays counted. */
+  beginTry(): Promise<void> {
+    return this.save({ crashes: this.record.crashes + 1 });
+  }
+
+  endTry(): Promise<void> {
+    return this.save({ crashes: this.record.crashes - 1 });
+  }
+
+  save(changes: Partial<RoundRecord>): Promise<void> {
+    return this.document.write(Object.assign(this.record, changes));
+  }
 }
 
-/** Has the model work, and records the outcome before anything is written. Undefined: the issue must wait. */
-export async function workOn(
+/** Has the model work, and records the outcome before anything is written. */
+export async function askModel(
   context: WorkerContext,
   { repo, issue, state, route }: Task,
-  { record, save }: Round,
+  round: Round,
   job: { workspace: Workspace; feedback?: string; firstFix?: Fix },
-): Promise<Outcome | undefined> {
+): Promise<Outcome | Waiting> {
   const { config, model, signal } = context;
-  if (!hasTime(context, 2 * TIME_TO_WRITE)) return undefined;
+  if (!hasTime(context, 2 * TIME_TO_WRITE)) return { waiting: 'time' };
   const maxSeconds = Math.min(config.resolve.maxSeconds, (context.deadline - context.now() - TIME_TO_WRITE) / SECOND);
-  const left = Math.max(0, config.resolve.maxUsd - record.usd);
+  const left = Math.max(0, config.resolve.maxUsd - round.record.usd);
   const loop = await context.budget.run(
     { stage: 'fix', repo: repo.name, subject: `${issue.number}`, maxUsd: left },
     (maxUsd) =>
@@ -88,13 +84,29 @@ export async function workOn(
         mayClose: !state.requested && job.feedback === undefined,
       }),
   );
-  if (!loop) return undefined;
-  const usd = record.usd + loop.receipt.usd;
-  const cutShort = loop.end === 'rejected' || loop.end === 'unavailable';
-  const outcome = cutShort ? undefined : await outcomeOf({ ...loop, receipt: { ...loop.receipt, usd } }, config, job);
-  Object.assign(record, { outcome, usd: cutShort ? usd : 0 });
-  await save();
-  if (loop.end === 'rejected') throw new Error(`${model.id} refused the work: ${loop.reason}`);
-  if (loop.end === 'unavailable' && !signal?.aborted) fail(context, model.id, loop.reason);
+  if (!loop) return { waiting: 'daily-budget' };
+
+  const usd = round.record.usd + loop.receipt.usd;
+  if (loop.end === 'rejected' || loop.end === 'unavailable') {
+    await round.save({ outcome: undefined, usd });
+    if (loop.end === 'rejected') throw new Error(`${model.id} refused the work: ${loop.reason}`);
+    if (signal?.aborted) return { waiting: 'time' };
+    fail(context, model.id, loop.reason);
+    return { waiting: 'provider' };
+  }
+  const outcome = await outcomeOf({ ...loop, receipt: { ...loop.receipt, usd } }, config, job);
+  await round.save({ outcome, usd: 0 });
   return outcome;
+}
+
+export function hasTimeToWrite(context: WorkerContext): boolean {
+  return hasTime(context, TIME_TO_WRITE / 2);
+}
+
+/** The issue as it is now, if it is still in the same attempt and still calls for `move`. It comes before any write. */
+export async function readAgain(context: WorkerContext, task: Task, move: Move['do']): Promise<Task | undefined> {
+  const { repo, issue, state, route } = task;
+  const fresh = await readSnapshot(context, repo, issue.number);
+  const wanted = fresh?.state.attempt === state.attempt && nextMove(fresh.state, route)?.do === move;
+  return wanted ? { ...fresh, route } : undefined;
 }

@@ -56,8 +56,10 @@ export interface PullFacts {
   reviewers: readonly string[];
 }
 
+export type RepairCause = 'ci' | 'review';
+
 export type PullStep =
-  | { do: 'repair'; cause: 'ci' | 'review' }
+  | { do: 'repair'; cause: RepairCause }
   | { do: 'give-up' }
   /** With `unchecked`, reviewers are told why there is no green result. */
   | { do: 'ready'; unchecked?: 'no-result' | 'base-is-red' };

@@ -25,20 +25,20 @@ interface Occupant {
 }
 
 /** `behind` is the pull request that changes the same lines, once it has a number. */
-export type Admission = { admitted: true } | { admitted: false; behind?: number };
+type Admission = 'admitted' | { waiting: 'pull-request-cap' } | { waiting: 'same-lines'; behind: number | undefined };
 
 /** Git cannot merge changes to adjacent lines either. */
 const collide = (a: LineRange, b: LineRange): boolean =>
   a.path === b.path && a.start <= b.end + 1 && b.start <= a.end + 1;
 
-function admit(mine: Occupant, occupants: readonly Occupant[], cap: number): Admission {
+export function admit(mine: Occupant, occupants: readonly Occupant[], cap: number): Admission {
   const others = occupants.filter(({ branch }) => branch !== mine.branch);
   const blocker = others.find(
     (other) =>
       other.issue !== mine.issue && other.touches.some((theirs) => mine.touches.some((ours) => collide(ours, theirs))),
   );
-  if (blocker) return { admitted: false, behind: blocker.pull };
-  return { admitted: new Set(others.map(({ branch }) => branch)).size < cap };
+  if (blocker) return { waiting: 'same-lines', behind: blocker.pull };
+  return new Set(others.map(({ branch }) => branch)).size < cap ? 'admitted' : { waiting: 'pull-request-cap' };
 }
 
 function occupantOf({ number, branch, body }: Pull): Occupant {
@@ -53,12 +53,12 @@ export async function bookSlot(
 ): Promise<Admission> {
   const listedAt = context.now();
   const open = (await repo.pulls.listOpen()).map(occupantOf);
-  let admission: Admission = { admitted: false };
+  let admission: Admission = { waiting: 'pull-request-cap' };
   await documentAt(context.store, `slots/${repo.name}`, z.array(bookingSchema)).update((bookings = []) => {
     const unlisted = bookings.filter(({ until }) => until > listedAt);
     admission = admit(mine, [...open, ...unlisted], context.config.resolve.maxOpenPullRequests);
     const kept = bookings.filter(({ until, branch }) => until > listedAt - HOUR && branch !== mine.branch);
-    return admission.admitted ? [...kept, { ...mine, until: context.deadline + context.lag }] : undefined;
+    return admission === 'admitted' ? [...kept, { ...mine, until: context.deadline + context.lag }] : undefined;
   });
   return admission;
 }

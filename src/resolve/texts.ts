@@ -11,6 +11,7 @@ import { redactSource } from '../text/redact.ts';
 import { code, commitBody, commitSubject, fence, patchFence, prose } from '../text/render.ts';
 import type { Comment } from '../workflow/writes.ts';
 import type { Fix, Handoff, Outcome } from './outcome.ts';
+import type { RepairCause } from './rules.ts';
 
 /** GitHub takes 65,536 characters in a body. */
 const LONGEST_PATCH = 45_000;
@@ -101,7 +102,7 @@ export function waiting(attempt: number, pull: number): Comment {
 }
 
 export function repaired(
-  round: { attempt: number; cause: 'ci' | 'review'; from: string },
+  round: { attempt: number; cause: RepairCause; from: string },
   pull: number,
   fix: Fix,
 ): Comment {

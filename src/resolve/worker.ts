@@ -6,27 +6,38 @@ import { withIssueLease } from '../workflow/writes.ts';
 import { attemptFix } from './attempt.ts';
 import type { WorkerContext } from './context.ts';
 import { inspect } from './open-pull.ts';
-import { repair } from './repair.ts';
+import { repairPull } from './repair.ts';
+import type { WorkResult } from './result.ts';
 import { nextMove } from './rules.ts';
 
-async function workAlone(context: WorkerContext, repo: Repository, number: number): Promise<void> {
+const WHY_SKIPPED = {
+  'not-workable': 'there is nothing to work on',
+  withdrawn: 'work is discarded, because someone acted on the issue',
+};
+
+async function workOnIssue(context: WorkerContext, repo: Repository, number: number): Promise<WorkResult> {
   const snapshot = await readSnapshot(context, repo, number);
   const route = snapshot && routeOfIssue(context, repo.name, snapshot.state);
-  const move = snapshot && route && nextMove(snapshot.state, route);
-  if (!snapshot || !route || (move?.do !== 'fix' && move?.do !== 'follow-up')) {
-    context.log.info('there is nothing to work on', { repo: repo.name, issue: number });
-    return;
-  }
+  if (!snapshot || !route) return { skipped: 'not-workable' };
+  const move = nextMove(snapshot.state, route);
+  if (move?.do !== 'fix' && move?.do !== 'follow-up') return { skipped: 'not-workable' };
+
   await assertWritable(repo, route);
   const task = { ...snapshot, route };
   if (move.do === 'fix') return attemptFix(context, task);
-  const inspection = await inspect(context, task, move.pull.number);
-  if (inspection?.step?.do === 'repair') await repair(context, task, inspection, inspection.step.cause);
+  const facts = await inspect(context, task, move.pull.number);
+  if (facts?.step?.do !== 'repair') return { skipped: 'not-workable' };
+  return repairPull(context, task, { ...facts, cause: facts.step.cause });
 }
 
 /** Handles one message. It may be late, repeated or forged, so all that counts is what the tracker says now. */
 export async function work(context: WorkerContext, { repo: name, issue }: WorkMessage): Promise<void> {
   if (!context.routes.some(({ repo }) => repo === name)) return;
   const repo = context.tracker(name);
-  await isolated(context, name, () => withIssueLease(context, repo, issue, () => workAlone(context, repo, issue)));
+  await isolated(context, name, async () => {
+    const result = await withIssueLease(context, repo, issue, () => workOnIssue(context, repo, issue));
+    if (!result) context.log.info('another process holds the issue', { repo: name, issue });
+    else if ('skipped' in result) context.log.info(WHY_SKIPPED[result.skipped], { repo: name, issue });
+    else if ('waiting' in result) context.log.info('the work waits', { repo: name, issue, for: result.waiting });
+  });
 }

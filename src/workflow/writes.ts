@@ -2,7 +2,7 @@
 import { type Effect, effectsOf, wouldChange } from '../issue/effects.ts';
 import { type Note, noteKey, withMarker } from '../issue/markers.ts';
 import { withLease } from '../platform/lease.ts';
-import { once } from '../platform/once.ts';
+import { once, type Write } from '../platform/once.ts';
 import type { Repository } from '../tracker/tracker.ts';
 import type { Context } from './context.ts';
 import type { IssueSnapshot } from './snapshot.ts';
@@ -23,12 +23,7 @@ export function withIssueLease<T>(
 }
 
 /** Does the act named `key` at most once on this issue. Says whether it did it now. */
-export function onceOn(
-  context: Context,
-  snapshot: IssueSnapshot,
-  key: string,
-  act: () => Promise<void>,
-): Promise<boolean> {
+export function onceOn(context: Context, snapshot: IssueSnapshot, key: string, act: Write): Promise<boolean> {
   return once(context, `${snapshot.repo.name}/${snapshot.issue.number}/${key}`, snapshot.readAt, act);
 }
 
