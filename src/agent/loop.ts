@@ -3,7 +3,7 @@ import { SECOND } from '../config/durations.ts';
 import type { Receipt } from '../config/receipt.ts';
 import { type Failure, failureOf } from '../models/failure.ts';
 import type { Conversation, Model, Opening, Reply, Turn } from '../models/model.ts';
-import { untilAborted } from './abort.ts';
+import { untilAborted } from '../platform/retry.ts';
 import { type Allowance, type Limits, LoopBudget } from './budget.ts';
 import type { Tool, ToolDefinition } from './tool.ts';
 import { Toolbox } from './toolbox.ts';

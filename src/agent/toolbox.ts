@@ -1,9 +1,9 @@
 import { ForbiddenWrite, Refusal } from '../code/workspace.ts';
 import type { ToolCall, ToolResult, ToolSpec } from '../models/model.ts';
+import { untilAborted } from '../platform/retry.ts';
 import { clip } from '../text/clip.ts';
 import { messageOf } from '../text/errors.ts';
 import { redact, redactSource } from '../text/redact.ts';
-import { untilAborted } from './abort.ts';
 import { parseInput, specOf, type Tool, type ToolDefinition, type ToolOutput } from './tool.ts';
 
 /** What came of the calls of one reply. */

@@ -9,7 +9,7 @@ const moduleAt = (path: string) => JSON.stringify(join(process.env.LOGMEND_TEST_
 /** Uses each client once in a process of its own, and prints how each use ended. */
 const SCRIPT = `
   const [project, endpoints] = JSON.parse(process.argv[1]);
-  const { createSources } = await import(${moduleAt('cli/sources.js')});
+  const { createSources } = await import(${moduleAt('app/sources.js')});
   const { bucketStore } = await import(${moduleAt('platform/bucket-store.js')});
   const { pubsubQueue } = await import(${moduleAt('platform/pubsub.js')});
   const { reportCrash } = await import(${moduleAt('platform/crashes.js')});

@@ -9,7 +9,7 @@ import {
 import { z } from 'zod';
 import { MINUTE, SECOND } from '../../config/durations.ts';
 import { AWS_TIMEOUTS, awsCredentials } from '../../platform/aws.ts';
-import { pacer } from '../../platform/retry.ts';
+import { throttle } from '../../platform/retry.ts';
 import type { Window } from '../window.ts';
 
 const QUERY_DEADLINE = 5 * MINUTE;
@@ -48,8 +48,8 @@ export function logsInsights(options: Parameters<typeof awsCredentials>[0] & { e
   const { region, endpoint } = options;
   const credentials = awsCredentials(options);
   const client = new CloudWatchLogsClient({ region, endpoint, credentials, requestHandler: AWS_TIMEOUTS });
-  const turnToStart = pacer(REQUESTS_A_SECOND, SECOND);
-  const turnToPoll = pacer(REQUESTS_A_SECOND, SECOND);
+  const turnToStart = throttle(REQUESTS_A_SECOND, SECOND);
+  const turnToPoll = throttle(REQUESTS_A_SECOND, SECOND);
 
   async function page(queryId: string, nextToken?: string): Promise<Page> {
     await turnToPoll();

@@ -1,7 +1,7 @@
 import { GoogleAuth } from 'google-auth-library';
 import { z } from 'zod';
 import { MINUTE } from '../../config/durations.ts';
-import { pacer, REQUEST_TIMEOUT, retry, withTimeout } from '../../platform/retry.ts';
+import { REQUEST_TIMEOUT, retry, throttle, withTimeout } from '../../platform/retry.ts';
 import { messageOf } from '../../text/errors.ts';
 
 /** The quota is 60. */
@@ -56,7 +56,7 @@ export interface ErrorReportingApi {
 /** One for all sources, since the quota is the caller's. `@google-cloud/error-reporting` can only write. */
 export function errorReportingApi(endpoint = 'https://clouderrorreporting.googleapis.com'): ErrorReportingApi {
   const auth = new GoogleAuth({ scopes: 'https://www.googleapis.com/auth/cloud-platform' });
-  const turn = pacer(REQUESTS_A_MINUTE, MINUTE);
+  const turn = throttle(REQUESTS_A_MINUTE, MINUTE);
 
   async function call(path: string, options: { params?: Query; method?: 'PUT'; data?: Group } = {}): Promise<unknown> {
     const params = Object.fromEntries(Object.entries(options.params ?? {}).filter(([, value]) => value !== undefined));

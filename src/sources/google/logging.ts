@@ -1,7 +1,7 @@
 import type { Entry as ClientEntry, Logging } from '@google-cloud/logging';
 import { z } from 'zod';
 import { HOUR, MINUTE, SECOND } from '../../config/durations.ts';
-import { pacer, REQUEST_TIMEOUT, withTimeout } from '../../platform/retry.ts';
+import { REQUEST_TIMEOUT, throttle, withTimeout } from '../../platform/retry.ts';
 import { clip } from '../../text/clip.ts';
 import { redact } from '../../text/redact.ts';
 import { readRecord } from '../files/record.ts';
@@ -39,7 +39,7 @@ function toEntry({ metadata, data }: ClientEntry): Entry {
 
 /** Reads Cloud Logging. Most runs never do, so the client is loaded on first use. */
 export function cloudLogging(project: string, endpoint: string | undefined): ListEntries {
-  const turn = pacer(REQUESTS_A_MINUTE, MINUTE);
+  const turn = throttle(REQUESTS_A_MINUTE, MINUTE);
   let client: Promise<Logging> | undefined;
   return async (resource, filter, { from, to }, limit) => {
     client ??= connect(project, endpoint);
