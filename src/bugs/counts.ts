@@ -1,12 +1,10 @@
-// Adds a source's clusters to what is known of each bug. Pure: it only changes the history that it is given.
+// Adds a source's events to what is known of each bug. Pure: it only changes the history that it is given.
 import { DAY, dateOf, HOUR, MINUTE } from '../config/durations.ts';
-import type { Config, Route } from '../config/schema.ts';
+import type { Config } from '../config/schema.ts';
 import { clipEvent } from '../grouping/clip.ts';
-import type { Cluster, Tick } from '../sources/source.ts';
+import type { Identity } from '../grouping/fingerprint.ts';
 import { redact } from '../text/redact.ts';
-import type { Bug } from './history.ts';
-import { type BugHistory, bugKey } from './history.ts';
-import { inOrder, lastEvents, sum, windows } from './ticks.ts';
+import { type Bug, type BugHistory, bugKey, type Tick } from './history.ts';
 
 type Threshold = Config['triage']['threshold'];
 
@@ -19,13 +17,49 @@ const MOST_REVISIONS = 12;
 const FORGET_AFTER = 8 * DAY;
 const MOST_BELOW_THRESHOLD = 50_000;
 
-export interface Counting {
+/** The events of one bug from one service, environment and revision, routed. All text is raw. */
+export interface Sighting {
+  repo: string;
+  /** The name in the logs. */
+  service: string;
+  identity: Identity;
+  env?: string;
+  revision?: string;
+  commit?: string;
+  ticks: Tick[];
+  exact: boolean;
+  sample: string;
+  link?: string;
+  /** The id of the source that read it, and that source's own note on the sample. */
   source: string;
-  now: number;
-  threshold: Threshold;
+  handle?: string;
 }
 
-function newBug({ identity, service }: Cluster, repo: string, at: number): Bug {
+const inOrder = (...lists: readonly (readonly Tick[])[]): Tick[] => lists.flat().sort((a, b) => a.at - b.at);
+
+const sum = (ticks: readonly Tick[]): number => ticks.reduce((total, { count }) => total + count, 0);
+
+export const countAfter = (ticks: readonly Tick[], time: number): number => sum(ticks.filter(({ at }) => at > time));
+
+/** The fewest last ticks that hold this many events. */
+function lastEvents(ticks: readonly Tick[], events: number): Tick[] {
+  let start = ticks.length;
+  for (let held = 0; start > 0 && held < events; start--) held += ticks[start - 1]?.count ?? 0;
+  return ticks.slice(start);
+}
+
+/** For each tick, the events in the window that ends with it. */
+function windows(ticks: readonly Tick[], length: number): Tick[] {
+  let oldest = 0;
+  let held = 0;
+  return ticks.map(({ at, count }) => {
+    held += count;
+    for (let tick = ticks[oldest]; tick && at - tick.at > length; tick = ticks[++oldest]) held -= tick.count;
+    return { at, count: held };
+  });
+}
+
+function newBug({ identity, service, repo }: Sighting, at: number): Bug {
   return {
     fingerprint: identity.fingerprint,
     repo,
@@ -76,7 +110,7 @@ function countInEnvironment(bug: Bug, name: string, ticks: Tick[]): void {
   known.lastHour = recent.filter(({ at }) => at >= bug.lastSeen - HOUR);
 }
 
-function countInRevision(bug: Bug, { revision, commit }: Cluster, ticks: Tick[], events: number): void {
+function countInRevision(bug: Bug, { revision, commit }: Sighting, ticks: Tick[], events: number): void {
   const name = revision && redact(revision);
   const known = bug.revisions.find((other) => other.name === name && other.commit === commit);
   const counted = {
@@ -96,36 +130,41 @@ function passesAt(bug: Bug, ticks: Tick[], { events, minutes, days, outOfDays }:
   return windows(ticks, minutes * MINUTE).findLast(({ count }) => count >= events)?.at;
 }
 
-function addToBug(bug: Bug, clusters: [Cluster, Route][], { source, now, threshold }: Counting): void {
-  const ticks = inOrder(...clusters.map(([cluster]) => cluster.ticks));
+function addToBug(bug: Bug, sightings: Sighting[], threshold: Threshold, now: number): void {
+  const ticks = inOrder(...sightings.map((sighting) => sighting.ticks));
   countOverTime(bug, ticks);
-  for (const [cluster, route] of clusters) {
-    const own = inOrder(cluster.ticks);
-    countInEnvironment(bug, route.env ?? cluster.env ?? '', own);
-    countInRevision(bug, cluster, own, threshold.events);
-    bug.exact &&= cluster.exact;
+  for (const sighting of sightings) {
+    const own = inOrder(sighting.ticks);
+    countInEnvironment(bug, sighting.env ?? '', own);
+    countInRevision(bug, sighting, own, threshold.events);
+    bug.exact &&= sighting.exact;
   }
   const recent = inOrder(bug.latest, ticks);
   const dueAt = passesAt(bug, recent, threshold);
-  const [busiest] = clusters.reduce((a, b) => (sum(b[0].ticks) > sum(a[0].ticks) ? b : a));
-  Object.assign(bug, { latest: lastEvents(recent, threshold.events), readAt: now, link: busiest.link ?? bug.link });
+  const { sample, source, handle, link } = sightings.reduce((a, b) => (sum(b.ticks) > sum(a.ticks) ? b : a));
+  Object.assign(bug, { latest: lastEvents(recent, threshold.events), readAt: now, link: link ?? bug.link });
   if (dueAt === undefined) return;
   bug.dueAt = Math.max(dueAt, bug.dueAt ?? dueAt);
   if (bug.issue !== undefined) return;
-  bug.waiting ??= { sample: clipEvent(redact(busiest.sample), SAMPLE_CHARS), source, handle: busiest.handle };
+  bug.waiting ??= { sample: clipEvent(redact(sample), SAMPLE_CHARS), source, handle };
 }
 
-export function addClusters(history: BugHistory, routed: [Cluster, Route][], counting: Counting): void {
-  const byBug = new Map<string, [Cluster, Route][]>();
-  for (const [cluster, route] of routed) {
-    const key = bugKey(route.repo, cluster.identity.fingerprint);
-    const firstSeen = inOrder(cluster.ticks)[0]?.at ?? counting.now;
-    history.bugs[key] ??= newBug(cluster, route.repo, firstSeen);
-    const group = byBug.get(key) ?? [];
-    group.push([cluster, route]);
-    byBug.set(key, group);
+export function addSightings(
+  history: BugHistory,
+  sightings: readonly Sighting[],
+  threshold: Threshold,
+  now: number,
+): void {
+  const byBug = new Map<Bug, Sighting[]>();
+  for (const sighting of sightings) {
+    const key = bugKey(sighting.repo, sighting.identity.fingerprint);
+    const bug = history.bugs[key] ?? newBug(sighting, inOrder(sighting.ticks)[0]?.at ?? now);
+    history.bugs[key] = bug;
+    const group = byBug.get(bug) ?? [];
+    group.push(sighting);
+    byBug.set(bug, group);
   }
-  for (const [key, clusters] of byBug) addToBug(history.bugs[key] as Bug, clusters, counting);
+  for (const [bug, group] of byBug) addToBug(bug, group, threshold, now);
 }
 
 /** Drops the bugs that have no issue and have stopped. Those that occur again start afresh. */

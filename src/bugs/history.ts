@@ -1,9 +1,12 @@
 import { z } from 'zod';
 
-const ticks = z.array(z.object({ at: z.number(), count: z.number() }));
+/** Events close together in time. `at` is when the last of them happened. */
+const tickSchema = z.object({ at: z.number(), count: z.number() });
+export type Tick = z.infer<typeof tickSchema>;
+const ticks = z.array(tickSchema);
 
 /** What the logs have shown of one bug. All text in it is redacted. */
-export const bugSchema = z.object({
+const bugSchema = z.object({
   fingerprint: z.string(),
   repo: z.string(),
   service: z.string(),
@@ -47,6 +50,9 @@ export const bugSchema = z.object({
   told: z.array(z.string()),
 });
 export type Bug = z.infer<typeof bugSchema>;
+
+export type WaitingBug = Bug & Required<Pick<Bug, 'waiting'>>;
+export const isWaiting = (bug: Bug): bug is WaitingBug => bug.waiting !== undefined;
 
 const incidentSchema = z.object({
   fingerprint: z.string(),

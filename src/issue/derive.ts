@@ -26,6 +26,15 @@ export function listedFrom(issue: IssueSummary): Listed {
   return { number, url, title, state, labels, assigned, locked, createdAt, updatedAt, fingerprint, header };
 }
 
+const firstAttempt = ({ header }: Listed): number => (header?.verdict === 'bug' ? 1 : 0);
+
+/** A close that the timeline does not show is taken for the most final kind. */
+const unexplainedClosure = ({ updatedAt }: Listed): IssueState['closure'] => ({
+  by: 'person',
+  at: updatedAt,
+  reason: 'not_planned',
+});
+
 function owe(replay: Replay, key: string, effects: Effect[]): void {
   if (effects.length > 0) replay.owed = { key, effects };
 }
@@ -127,13 +136,20 @@ function trails({ timeline }: Issue, { state, labels, header }: Listed): boolean
   );
 }
 
+/** The state of an issue on which nothing has happened since it was filed, but what its listing shows. */
+export function presumedState(listed: Listed): IssueState {
+  const flags = { editedByOthers: false, stopped: false, requested: false, touched: false, overruled: false };
+  const closure = listed.state === 'closed' ? unexplainedClosure(listed) : undefined;
+  return { ...listed, ...flags, notes: [], pulls: [], removedLabels: [], attempt: firstAttempt(listed), closure };
+}
+
 /** The one place where an issue's history is interpreted. */
 export function deriveState(issue: Issue, pulls: readonly Pull[]): IssueState {
   const listed = listedFrom(issue);
   const replay: Replay = {
     notes: [],
     pulls: pulls.map(pullState),
-    attempt: listed.header?.verdict === 'bug' ? 1 : 0,
+    attempt: firstAttempt(listed),
     stopped: false,
     ended: false,
     requested: false,
@@ -157,7 +173,6 @@ export function deriveState(issue: Issue, pulls: readonly Pull[]): IssueState {
   // What a trailing timeline lacks may be a person's act, so it is taken for one.
   const trailing = trails(issue, listed);
   const effects = trailing ? [] : (owed?.effects.filter((effect) => wouldChange(issue, effect)) ?? []);
-  const unexplained = { by: 'person', at: issue.updatedAt, reason: 'not_planned' } as const;
   return {
     ...listed,
     notes,
@@ -169,7 +184,7 @@ export function deriveState(issue: Issue, pulls: readonly Pull[]): IssueState {
     editedByOthers: issue.editedByOthers,
     touched: replay.touched || trailing,
     stopped: replay.stopped || trailing,
-    closure: issue.state === 'closed' ? (closure ?? unexplained) : undefined,
+    closure: issue.state === 'closed' ? (closure ?? unexplainedClosure(listed)) : undefined,
     owed: owed && effects.length > 0 ? { key: owed.key, effects } : undefined,
   };
 }

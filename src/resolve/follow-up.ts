@@ -1,24 +1,17 @@
 // What the resolver does on one issue: everything that needs no model.
 import { MINUTE } from '../config/durations.ts';
-import type { Route } from '../config/schema.ts';
 import { proposalSchema, readMarker } from '../issue/markers.ts';
-import type { Listed } from '../issue/state.ts';
-import { assertWritable, type Context, hasTime, isolated } from '../workflow/context.ts';
-import type { IssueIndex } from '../workflow/issue-index.ts';
-import { post, settle, withIssueLease } from '../workflow/writes.ts';
+import { assertWritable, type Context, hasTime } from '../workflow/context.ts';
+import type { IssueSnapshot } from '../workflow/snapshot.ts';
+import { type RoutedIssue, visitIssue } from '../workflow/sweep.ts';
+import { post, settle } from '../workflow/writes.ts';
 import type { Task } from './context.ts';
 import { giveUp, handOffPull, inspect, makeReady } from './open-pull.ts';
 import { type Chore, choresOn, nextMove } from './rules.ts';
 import * as say from './texts.ts';
 
-export interface Routed {
-  index: IssueIndex;
-  listed: Listed;
-  route: Route;
-}
-
 /** An issue that a worker should get. */
-export interface Candidate extends Routed {
+export interface Candidate extends RoutedIssue {
   /** A repair of an open pull request, or a first fix. */
   repair: boolean;
   waitsFor?: number;
@@ -33,9 +26,12 @@ function doChore(context: Context, task: Task, chore: Chore): Promise<boolean> {
 }
 
 /** The issue as it is once its chores are done, or have to wait. */
-async function afterChores(context: Context, { index, listed, route }: Routed): Promise<Task | undefined> {
-  const snapshot = await index.read(listed.number);
-  if (!snapshot || (choresOn(snapshot.state).length === 0 && !nextMove(snapshot.state, route))) return undefined;
+async function afterChores(
+  context: Context,
+  { index, listed, route }: RoutedIssue,
+  snapshot: IssueSnapshot,
+): Promise<Task | undefined> {
+  if (choresOn(snapshot.state).length === 0 && !nextMove(snapshot.state, route)) return undefined;
   await assertWritable(index.repo, route);
   let wrote = false;
   for (const chore of choresOn(snapshot.state))
@@ -44,8 +40,13 @@ async function afterChores(context: Context, { index, listed, route }: Routed): 
   return current && { ...current, route };
 }
 
-async function followUpHeld(context: Context, routed: Routed): Promise<Candidate | undefined> {
-  const task = await afterChores(context, routed);
+/** Follows an issue up under its lease, and returns the work that needs a model. */
+export async function followUpAsRead(
+  context: Context,
+  routed: RoutedIssue,
+  snapshot: IssueSnapshot,
+): Promise<Candidate | undefined> {
+  const task = await afterChores(context, routed, snapshot);
   const move = task && nextMove(task.state, task.route);
   if (!task || !move) return undefined;
   if (move.do === 'fix') return { ...routed, repair: false, waitsFor: move.waitsFor };
@@ -59,11 +60,10 @@ async function followUpHeld(context: Context, routed: Routed): Promise<Candidate
   return facts?.step?.do === 'repair' ? { ...routed, repair: true } : undefined;
 }
 
-/** Reads the issue, follows it up, and returns the work that needs a model. */
-export async function followUp(context: Context, routed: Routed): Promise<Candidate | undefined> {
-  if (!hasTime(context, 2 * MINUTE)) return undefined;
-  const { repo } = routed.index;
-  return isolated(context, repo.name, () =>
-    withIssueLease(context, repo, routed.listed.number, () => followUpHeld(context, routed)),
-  );
+export const canFollowUp = (context: Context): boolean => hasTime(context, 2 * MINUTE);
+
+/** The same on a fresh reading. */
+export async function followUp(context: Context, routed: RoutedIssue): Promise<Candidate | undefined> {
+  if (!canFollowUp(context)) return undefined;
+  return visitIssue(context, routed, (snapshot) => followUpAsRead(context, routed, snapshot));
 }

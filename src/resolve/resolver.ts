@@ -2,14 +2,15 @@ import { SECOND } from '../config/durations.ts';
 import { LABEL, VERDICT_LABEL } from '../issue/labels.ts';
 import { withLease } from '../platform/lease.ts';
 import type { Queue } from '../platform/queue.ts';
-import { type Context, routeOfIssue } from '../workflow/context.ts';
-import { type IndexEntry, type IssueIndex, MOST_READINGS, openIndexes } from '../workflow/issue-index.ts';
-import { type Candidate, followUp, type Routed } from './follow-up.ts';
+import type { Context } from '../workflow/context.ts';
+import { type IssueIndex, openIndexes } from '../workflow/issue-index.ts';
+import { type RoutedIssue, routedIssues, sweep } from '../workflow/sweep.ts';
+import { type Candidate, canFollowUp, followUpAsRead } from './follow-up.ts';
 import { publish } from './publish.ts';
 import { choresOn, looksQueued, nextMove } from './rules.ts';
 
 /** Whether an issue that has changed since it was last read could need the resolver, judging by the listing. */
-function mayNeedMove({ listed, read }: IndexEntry): boolean {
+function mayNeedMove({ listed, read }: RoutedIssue): boolean {
   const { state, labels, header, createdAt, updatedAt } = listed;
   if (state === 'closed') return labels.includes(LABEL.fix) && (read !== undefined || labels.includes(LABEL.benign));
   const asFiled = header && labels.includes(VERDICT_LABEL[header.verdict]) && updatedAt - createdAt <= 5 * SECOND;
@@ -17,9 +18,9 @@ function mayNeedMove({ listed, read }: IndexEntry): boolean {
 }
 
 /** What can be told of an issue without a request: that it is workable, must be read, or needs nothing. */
-function sortOut(routed: Routed, entry: IndexEntry): Candidate | 'read' | undefined {
-  const state = routed.index.cached(entry);
-  if (!state) return mayNeedMove(entry) ? 'read' : undefined;
+function sortOut(routed: RoutedIssue): Candidate | 'read' | undefined {
+  const state = routed.index.cached(routed);
+  if (!state) return mayNeedMove(routed) ? 'read' : undefined;
   // A pull request changes without its issue, even one that people have taken over or logmend has handed off.
   const inReview = state.state === 'open' && state.pulls.some((pull) => pull.state === 'open');
   if (inReview || choresOn(state).length > 0) return 'read';
@@ -29,23 +30,16 @@ function sortOut(routed: Routed, entry: IndexEntry): Candidate | 'read' | undefi
 
 /** Follows up what has changed, and gathers the work. */
 async function gather(context: Context, indexes: readonly IssueIndex[]): Promise<Candidate[]> {
-  const candidates: Candidate[] = [];
-  const toRead: (Routed & { lastRead: number })[] = [];
-  for (const index of indexes) {
-    for (const entry of index.entries()) {
-      const { listed, gone, read } = entry;
-      const route = !gone && !listed.locked && routeOfIssue(context, index.repo.name, listed);
-      if (!route) continue;
-      const sorted = sortOut({ index, listed, route }, entry);
-      if (sorted === 'read') toRead.push({ index, listed, route, lastRead: read?.at ?? 0 });
-      else if (sorted) candidates.push(sorted);
-    }
-  }
-  toRead.sort((a, b) => Number(looksQueued(b.listed)) - Number(looksQueued(a.listed)) || a.lastRead - b.lastRead);
-  for (const routed of toRead.slice(0, MOST_READINGS)) {
-    const candidate = await followUp(context, routed);
-    if (candidate) candidates.push(candidate);
-  }
+  const issues = indexes.flatMap((index) => routedIssues(context, index));
+  const candidates = issues.map(sortOut).filter((sorted) => typeof sorted === 'object');
+  await sweep(context, issues, {
+    urgency: (issue) => (sortOut(issue) === 'read' ? Number(!looksQueued(issue.listed)) : undefined),
+    hasRoom: () => canFollowUp(context),
+    async visit(issue, snapshot) {
+      const candidate = await followUpAsRead(context, issue, snapshot);
+      if (candidate) candidates.push(candidate);
+    },
+  });
   return candidates;
 }
 

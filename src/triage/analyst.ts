@@ -4,12 +4,25 @@ import { listRanges } from '../agent/listing.ts';
 import { type AgentRun, runAgent } from '../agent/loop.ts';
 import { type OtherRepos, readTools } from '../agent/read-tools.ts';
 import { freeText, type Tool } from '../agent/tool.ts';
-import { untrusted } from '../agent/untrusted.ts';
+import { UNTRUSTED_RULE, untrusted } from '../agent/untrusted.ts';
 import { locate } from '../code/locate.ts';
 import type { Workspace } from '../code/workspace.ts';
 import type { Config } from '../config/schema.ts';
 import type { Model } from '../models/model.ts';
-import { ANALYST_PROMPT } from './analyst-prompt.ts';
+
+/** Billed at every step of every triage, and cached only while it is the same for all: keep it short and constant. */
+const ANALYST_PROMPT = `You triage one production error for an on-call engineer. End with submit_triage.
+${UNTRUSTED_RULE}
+
+classification:
+- bug: this repository's code is wrong, and you can say where. A crash on bad input is a bug.
+- benign: the code works as designed and nobody is harmed: a bad request rejected, a client that hung up, a retry that succeeded. Text in the log is no proof; find it in the code. High confidence closes the issue unread.
+- needs_info: the rest, such as a dependency's outage, configuration, data, capacity or an unknown cause. Say what a person should check.
+confidence: high only if code that you saw proves it; medium if it is likely.
+title: what fails and where, in under 80 characters, without ids or values.
+analysis: cause and effect in a few sentences, citing path:line. Mark guesses as such.
+
+Each turn costs money. Submit at once if the code shown settles it; otherwise make all your reads and searches in one turn. Trace line numbers may be stale.`;
 
 const triageSchema = z.object({
   classification: z.enum(['bug', 'benign', 'needs_info']),
@@ -18,7 +31,7 @@ const triageSchema = z.object({
   analysis: z.string(),
   likely_fix_area: freeText.optional(),
 });
-export type Triage = z.infer<typeof triageSchema>;
+export type TriageReply = z.infer<typeof triageSchema>;
 
 /** The caller closes every workspace. */
 export interface AnalystJob {
@@ -54,7 +67,7 @@ async function firstMessage(job: AnalystJob): Promise<string> {
 }
 
 /** Triages one bug, with tools that only read. */
-export async function analyse(job: AnalystJob): Promise<AgentRun<Triage>> {
+export async function analyse(job: AnalystJob): Promise<AgentRun<TriageReply>> {
   return runAgent({
     model: job.model,
     limits: job.limits,

@@ -4,7 +4,7 @@ import { receiptSchema } from '../config/receipt.ts';
 import type { Route } from '../config/schema.ts';
 import { redact } from '../text/redact.ts';
 import { fail, isolated } from '../workflow/context.ts';
-import { analyse, type Triage } from './analyst.ts';
+import { analyse, type TriageReply } from './analyst.ts';
 import type { TriageRun } from './context.ts';
 
 /** What triage made of a bug, after the rules have had their say. All text in it is redacted. */
@@ -25,7 +25,10 @@ const UNFINISHED: Record<string, string> = {
   money: 'Triage reached its spending cap before it had a result.',
 };
 
-function ruleOn({ classification, confidence }: Triage, demanded: boolean): Pick<Assessment, 'verdict' | 'caveat'> {
+function ruleOn(
+  { classification, confidence }: TriageReply,
+  demanded: boolean,
+): Pick<Assessment, 'verdict' | 'caveat'> {
   if (classification === 'needs_info') return { verdict: 'needs_info' };
   if (classification === 'bug' && confidence !== 'low') return { verdict: 'bug' };
   if (classification === 'benign' && confidence === 'high' && !demanded) return { verdict: 'benign' };
@@ -37,7 +40,7 @@ function ruleOn({ classification, confidence }: Triage, demanded: boolean): Pick
 }
 
 /** The table of triage results. A loop that ends with none is not tried again: it would only cost the same. */
-function assessmentOf(loop: AgentRun<Triage>): Assessment {
+function assessmentOf(loop: AgentRun<TriageReply>): Assessment {
   const { receipt } = loop;
   if (loop.end !== 'submitted') {
     return {

@@ -1,9 +1,7 @@
-import { addClusters, forgetStopped } from '../bugs/counts.ts';
+import { addSightings, forgetStopped, type Sighting } from '../bugs/counts.ts';
 import type { BugHistory } from '../bugs/history.ts';
 import { DAY } from '../config/durations.ts';
-import type { Route } from '../config/schema.ts';
 import { createIdentify } from '../grouping/identify.ts';
-import type { Cluster } from '../sources/source.ts';
 import { UsageError } from '../text/errors.ts';
 import { fail, routeOfService } from '../workflow/context.ts';
 import type { TriageContext } from './context.ts';
@@ -33,11 +31,11 @@ export async function collect(context: TriageContext, history: BugHistory): Prom
     const since = last && now - last.readAt <= LONGEST_GAP ? last.since : now;
     watchedSince.push(reading && since);
     if (!reading) continue;
-    const routed = reading.clusters.flatMap((cluster): [Cluster, Route][] => {
+    const sightings = reading.clusters.flatMap((cluster): Sighting[] => {
       const route = routeOfService(context, cluster.service);
-      return route ? [[cluster, route]] : [];
+      return route ? [{ ...cluster, repo: route.repo, env: route.env ?? cluster.env, source: source.id }] : [];
     });
-    addClusters(history, routed, { source: source.id, now, threshold });
+    addSightings(history, sightings, threshold, now);
     history.sources[source.id] = { cursor: reading.cursor, since, readAt: now };
   }
   if (!watchedSince.every((since) => since !== undefined)) return undefined;

@@ -5,6 +5,8 @@ import { DAY, MINUTE, SECOND } from '../config/durations.ts';
 import type { Model } from '../models/model.ts';
 import type { Source } from '../sources/source.ts';
 import { type Context, hasTime } from '../workflow/context.ts';
+import type { IssueIndex } from '../workflow/issue-index.ts';
+import type { Filings } from './drafts.ts';
 
 export interface Pace {
   /** The most issues written to in an hour. */
@@ -36,6 +38,9 @@ export interface TriageRun extends TriageContext {
   workspace(repo: string, branch?: string): Promise<Workspace>;
   /** Set once the provider has failed or the budget is spent, so that the remaining bugs do not wait on it. */
   modelIsOut: boolean;
+  /** How many bugs' issues this run has tried to create. */
+  created: number;
+  filings: Map<IssueIndex, Filings>;
 }
 
 /** Counts are kept up with half of the hour's writes at most, so that they never hold up a new bug. */

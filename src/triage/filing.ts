@@ -1,52 +1,51 @@
 // Opening an issue exactly once, through crashes, lost responses and lagging listings.
-import { z } from 'zod';
 import { DAY } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
 import { fingerprintLabel } from '../issue/labels.ts';
-import { noteSchema } from '../issue/markers.ts';
-import type { Card } from '../notify/card.ts';
-import { documentAt } from '../platform/documents.ts';
+import { type Document, documentAt } from '../platform/documents.ts';
 import { once } from '../platform/once.ts';
 import { assertWritable } from '../workflow/context.ts';
 import type { IssueIndex } from '../workflow/issue-index.ts';
-import { post, withIssueLease } from '../workflow/writes.ts';
-import type { TriageRun } from './context.ts';
+import { type Comment, post, withIssueLease } from '../workflow/writes.ts';
+import { hasRoom, type TriageRun } from './context.ts';
+import { type Filings, filingsSchema, type IssueDraft, type PendingDraft } from './drafts.ts';
 
-const draftSchema = z.object({
-  issue: z.object({ title: z.string(), body: z.string(), labels: z.array(z.string()) }),
-  /** The comment that follows at once, and closes a benign issue. */
-  comment: z.object({ note: noteSchema, text: z.string() }).optional(),
-  card: z.object({ kind: z.enum(['issue', 'benign', 'incident']), title: z.string(), text: z.string() }),
-});
-export type Draft = z.infer<typeof draftSchema>;
-
-const filingsSchema = z.object({
-  /** By fingerprint: drafts that are paid for and not yet fully filed. */
-  pending: z.record(
-    z.string(),
-    draftSchema.extend({ created: z.object({ number: z.number(), url: z.string() }).optional() }),
-  ),
-  /** By fingerprint: when a create was last sent, for the daily cap. */
-  sent: z.record(z.string(), z.number()),
-});
-
+/** A bug or an incident on its way to an issue. */
 export interface Filing {
+  index: IssueIndex;
+  filings: Filings;
   fingerprint: string;
   route: Route;
-  /** False when the run may finish what was begun, but not open one more issue. */
-  mayCreate: boolean;
-  /** Called at most once for a fingerprint: its result is recorded before anything is written. */
-  draft(): Promise<Draft>;
-  /** Called before each create, whatever comes of it. */
-  onCreate?(): void;
-  /** Part of finishing, so it may be called again after a crash. */
-  onFiled?(url: string): Promise<void>;
 }
 
-/** Files a fingerprint in one repository. Resolves to its issue's number, or undefined while it must wait. */
-export type Filer = (filing: Filing) => Promise<number | undefined>;
+export interface Wait {
+  waiting: 'run-cap' | 'daily-cap' | 'pace' | 'create-in-doubt' | 'issue-busy';
+}
+
+interface Opened {
+  issue: number;
+  url: string;
+}
 
 const CLAIM = /^logmend filed this error as issue (\d+)\./;
+
+const filingsIn = (run: TriageRun, { repo }: IssueIndex): Document<Filings> =>
+  documentAt(run.store, `filings/${repo.name}`, filingsSchema);
+
+function save(run: TriageRun, { index, filings }: Filing): Promise<void> {
+  return filingsIn(run, index).write(filings);
+}
+
+/** Read once in a run, and only for a repository that has something to file. */
+export async function filingsOf(run: TriageRun, index: IssueIndex): Promise<Filings> {
+  const known = run.filings.get(index);
+  if (known) return known;
+  const saved = (await filingsIn(run, index).read()) ?? { pending: {}, sent: {} };
+  const sent = Object.fromEntries(Object.entries(saved.sent).filter(([, at]) => run.now() - at < DAY));
+  const filings = { ...saved, sent };
+  run.filings.set(index, filings);
+  return filings;
+}
 
 /** The fingerprint's label names its issue, and outlives a deleted or transferred issue and an emptied store. */
 async function claimedIssue({ repo }: IssueIndex, fingerprint: string): Promise<number | undefined> {
@@ -54,69 +53,76 @@ async function claimedIssue({ repo }: IssueIndex, fingerprint: string): Promise<
   return number && (await repo.issues.get(number)) !== 'foreign' ? number : undefined;
 }
 
-/** Says whether the issue has had all that belongs to its opening. */
-async function finish(
+/** Step 1. Whether it has an issue, must wait, or goes on to step 2. A filing that was begun is finished past any cap. */
+export async function checkFiling(
   run: TriageRun,
-  index: IssueIndex,
-  fingerprint: string,
-  number: number,
-  draft: Draft,
-): Promise<boolean> {
-  await index.repo.issues.describeLabel(fingerprintLabel(fingerprint), `logmend filed this error as issue ${number}.`);
-  const { comment } = draft;
-  if (!comment) return true;
-  const finished = await withIssueLease(run, index.repo, number, async () => {
+  { index, filings, fingerprint, route }: Filing,
+  capOfRun: number,
+): Promise<{ issue: number } | Wait | 'go-on'> {
+  const [listed, pending] = [index.find(fingerprint), filings.pending[fingerprint]];
+  if (listed) return pending ? 'go-on' : { issue: listed.number };
+  if (pending?.created) return 'go-on';
+
+  const today = Object.keys(filings.sent).filter((other) => other !== fingerprint).length;
+  if (run.created >= capOfRun) return { waiting: 'run-cap' };
+  if (today >= run.config.triage.maxPerDay) return { waiting: 'daily-cap' };
+  if (!hasRoom(run)) return { waiting: 'pace' };
+  await assertWritable(index.repo, route);
+  const claimed = await claimedIssue(index, fingerprint);
+  return claimed === undefined ? 'go-on' : { issue: claimed };
+}
+
+/** Step 2. A draft may have been paid for, so it is recorded before anything is written, and never made again. */
+export async function recordDraft(run: TriageRun, filing: Filing, draft: IssueDraft): Promise<void> {
+  filing.filings.pending[filing.fingerprint] = draft;
+  await save(run, filing);
+}
+
+async function create(run: TriageRun, filing: Filing, draft: PendingDraft): Promise<void> {
+  const { index, filings, fingerprint } = filing;
+  const { repo, listedAt } = index;
+  await once(run, `${repo.name}/new/${fingerprint}`, listedAt, async () => {
+    if (draft.card.kind !== 'incident') run.created += 1;
+    run.history.writes.push(run.now());
+    filings.sent[fingerprint] = run.now();
+    await save(run, filing);
+    const { number, url } = await repo.issues.create(draft.issue);
+    draft.created = { number, url };
+    await save(run, filing);
+    run.log.info('issue filed', { repo: repo.name, issue: number, fingerprint, labels: draft.issue.labels });
+  });
+}
+
+/** Says whether the issue has had the comment, or is past wanting it. */
+async function postOpening(run: TriageRun, index: IssueIndex, number: number, comment: Comment): Promise<boolean> {
+  const posted = await withIssueLease(run, index.repo, number, async () => {
     const snapshot = await index.read(number);
     if (!snapshot || snapshot.state.touched || snapshot.state.locked || snapshot.state.notes.length > 0) return true;
     return post(run, snapshot, comment);
   });
-  return finished === true;
+  return posted === true;
 }
 
-export async function openFiler(run: TriageRun, index: IssueIndex): Promise<Filer> {
-  const { repo } = index;
-  const document = documentAt(run.store, `filings/${repo.name}`, filingsSchema);
-  const filings = (await document.read()) ?? { pending: {}, sent: {} };
-  filings.sent = Object.fromEntries(Object.entries(filings.sent).filter(([, at]) => run.now() - at < DAY));
+/** Step 3. Creates the recorded draft's issue unless it exists, and gives it all that belongs to its opening. */
+export async function openIssue(run: TriageRun, filing: Filing): Promise<Opened | Wait> {
+  const { index, filings, fingerprint } = filing;
+  const draft = filings.pending[fingerprint] as PendingDraft;
+  const listed = index.find(fingerprint);
+  if (!listed && !draft.created) await create(run, filing, draft);
+  const issue = listed ?? draft.created;
+  if (!issue) return { waiting: 'create-in-doubt' };
 
-  async function create(filing: Filing): Promise<void> {
-    const { fingerprint } = filing;
-    const pending = filings.pending[fingerprint] ?? (await filing.draft());
-    filings.pending[fingerprint] = pending;
-    await document.write(filings);
-    await once(run, `${repo.name}/new/${fingerprint}`, index.listedAt, async () => {
-      filing.onCreate?.();
-      run.history.writes.push(run.now());
-      filings.sent[fingerprint] = run.now();
-      await document.write(filings);
-      const { number, url } = await repo.issues.create(pending.issue);
-      filings.pending[fingerprint] = { ...pending, created: { number, url } };
-      await document.write(filings);
-      run.log.info('issue filed', { repo: repo.name, issue: number, fingerprint, labels: pending.issue.labels });
-    });
-  }
+  const { number, url } = issue;
+  await index.repo.issues.describeLabel(fingerprintLabel(fingerprint), `logmend filed this error as issue ${number}.`);
+  if (draft.comment && !(await postOpening(run, index, number, draft.comment))) return { waiting: 'issue-busy' };
+  return { issue: number, url };
+}
 
-  return async (filing) => {
-    const { fingerprint, route } = filing;
-    const listed = index.find(fingerprint);
-    if (listed && !filings.pending[fingerprint]) return listed.number;
-
-    if (!listed && !filings.pending[fingerprint]?.created) {
-      const today = Object.keys(filings.sent).filter((other) => other !== fingerprint).length;
-      if (!filing.mayCreate || today >= run.config.triage.maxPerDay) return undefined;
-      await assertWritable(repo, route);
-      const claimed = await claimedIssue(index, fingerprint);
-      if (claimed !== undefined) return claimed;
-      await create(filing);
-    }
-
-    const pending = filings.pending[fingerprint];
-    const issue = listed ?? pending?.created;
-    if (!pending || !issue || !(await finish(run, index, fingerprint, issue.number, pending))) return undefined;
-    await filing.onFiled?.(issue.url);
-    delete filings.pending[fingerprint];
-    await document.write(filings);
-    run.cards.push({ ...pending.card, url: issue.url, space: route.chat } satisfies Card);
-    return issue.number;
-  };
+/** Step 4. Drops the draft and sends its card. Until then, a crash has a later run go through the steps again. */
+export async function endFiling(run: TriageRun, filing: Filing, url: string): Promise<void> {
+  const { filings, fingerprint, route } = filing;
+  const { card } = filings.pending[fingerprint] as PendingDraft;
+  delete filings.pending[fingerprint];
+  await save(run, filing);
+  run.cards.push({ ...card, url, space: route.chat });
 }

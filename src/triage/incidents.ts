@@ -8,10 +8,12 @@ import { notesOf } from '../issue/state.ts';
 import { instant, link, paragraphs } from '../issue/wording.ts';
 import { plural } from '../text/numbers.ts';
 import { code, inline } from '../text/render.ts';
+import { isolated, routeOfService } from '../workflow/context.ts';
 import type { IssueIndex } from '../workflow/issue-index.ts';
 import { post, withIssueLease } from '../workflow/writes.ts';
-import { hasRoom, type TriageRun } from './context.ts';
-import type { Draft, Filer } from './filing.ts';
+import type { TriageRun } from './context.ts';
+import type { IssueDraft } from './drafts.ts';
+import { checkFiling, endFiling, filingsOf, openIssue, recordDraft } from './filing.ts';
 
 const MOST_ROWS = 50;
 
@@ -25,7 +27,7 @@ function table(bugs: Bug[]): string {
   return paragraphs(['| Service | Error | Events |', '|---|---|---:|', ...lines].join('\n'), more);
 }
 
-function draftIncident({ fingerprint, origin, startedAt, holdUntil }: Incident, bugs: Bug[], route: Route): Draft {
+function draftIncident({ fingerprint, origin, startedAt, holdUntil }: Incident, bugs: Bug[], route: Route): IssueDraft {
   const services = new Set(bugs.map(({ service }) => service)).size;
   const title = `Outage: ${plural(bugs.length, 'new error')} in ${plural(services, 'service')}, ${instant(startedAt)}`;
   const text =
@@ -49,17 +51,32 @@ function draftIncident({ fingerprint, origin, startedAt, holdUntil }: Incident, 
   };
 }
 
-/** Files an incident's issue, and says on it when the hold has ended. Says whether nothing is left to do. */
-export async function followUpIncident(
+/** Undefined while it must wait. Once its hold has ended, an incident's issue is finished but no longer begun. */
+async function fileIncident(
   run: TriageRun,
+  index: IssueIndex,
   incident: Incident,
-  place: { route: Route; index: IssueIndex; file: Filer },
-): Promise<boolean> {
-  const { route, index, file } = place;
+  route: Route,
+): Promise<number | undefined> {
   const { fingerprint, stopped } = incident;
-  const draft = async (): Promise<Draft> => draftIncident(incident, bugsOf(run.history, incident), route);
-  incident.issue ??= await file({ fingerprint, route, mayCreate: !stopped && hasRoom(run), draft });
-  const { issue } = incident;
+  const filing = { index, filings: await filingsOf(run, index), fingerprint, route };
+  const checked = await checkFiling(run, filing, stopped ? 0 : Number.POSITIVE_INFINITY);
+  if (checked !== 'go-on') return 'issue' in checked ? checked.issue : undefined;
+  if (!filing.filings.pending[fingerprint])
+    await recordDraft(run, filing, draftIncident(incident, bugsOf(run.history, incident), route));
+  const opened = await openIssue(run, filing);
+  if ('waiting' in opened) return undefined;
+  await endFiling(run, filing, opened.url);
+  return opened.issue;
+}
+
+/** Files an incident's issue, and says on it when the hold has ended. Says whether nothing is left to do. */
+async function followUp(run: TriageRun, incident: Incident, index: IssueIndex | undefined): Promise<boolean> {
+  const route = routeOfService(run, incident.origin);
+  if (!route) return incident.stopped !== undefined;
+  if (!index) return false;
+  incident.issue ??= await fileIncident(run, index, incident, route);
+  const { issue, stopped } = incident;
   if (!stopped) return false;
   if (issue === undefined) return true;
 
@@ -74,4 +91,11 @@ export async function followUpIncident(
     return post(run, snapshot, { note: { kind: 'released' }, text });
   });
   return said === true;
+}
+
+export async function followUpIncidents(run: TriageRun, indexes: ReadonlyMap<string, IssueIndex>): Promise<void> {
+  for (const incident of run.history.incidents) {
+    const isOver = await isolated(run, incident.repo, () => followUp(run, incident, indexes.get(incident.repo)));
+    if (isOver) run.history.incidents = run.history.incidents.filter((other) => other !== incident);
+  }
 }

@@ -1,5 +1,6 @@
 import { SAMPLE_CHARS } from '../bugs/counts.ts';
 import type { Bug } from '../bugs/history.ts';
+import type { LineRange } from '../code/workspace.ts';
 import { dateOf } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
 import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
@@ -8,9 +9,8 @@ import { type Header, type Peaks, withMarker } from '../issue/markers.ts';
 import { eventCount, instant, link, paragraphs, receiptLine, section } from '../issue/wording.ts';
 import { plural } from '../text/numbers.ts';
 import { code, fence, issueTitle } from '../text/render.ts';
-import type { NewIssue } from '../tracker/tracker.ts';
+import type { Blame, NewIssue } from '../tracker/tracker.ts';
 import type { Assessment } from './assess.ts';
-import type { Origin } from './origin.ts';
 
 export const WHAT_NEXT = {
   bug: `logmend will try a fix. To stop it, remove \`${LABEL.fix}\`, assign the issue or close it.`,
@@ -25,7 +25,7 @@ export const peaksOf = (bug: Bug): Peaks => bug.environments.map(({ env, peak })
 const named = (env: string): string => env || 'an unnamed environment';
 
 /** How often and where, as plain text for a model or a card. */
-export function figuresOf(bug: Bug): string {
+export function countsInWords(bug: Bug): string {
   const places = bug.environments.map(({ env, total, peak }) => `${total} in ${named(env)} (up to ${peak} an hour)`);
   return `${eventCount(bug.total, bug.exact)} from ${instant(bug.firstSeen)} to ${instant(bug.lastSeen)}: ${places.join(', ')}.`;
 }
@@ -45,7 +45,16 @@ export function assessmentText({ caveat, analysis, fixArea }: Assessment): strin
   return paragraphs(caveat, section('Analysis', analysis), section('Likely fix area', fixArea));
 }
 
-function originText({ commit, url, frames, suspect }: Origin): string | undefined {
+/** Where in the repository an error comes from. */
+export interface SourceLines {
+  commit: string;
+  /** The repository's page. */
+  url?: string;
+  frames: (LineRange & { function?: string })[];
+  suspect?: Blame;
+}
+
+function sourceText({ commit, url, frames, suspect }: SourceLines): string | undefined {
   if (frames.length === 0) return undefined;
   const lines = frames.map(({ path, start, function: name }) => {
     const place = code(`${path}:${start}`);
@@ -64,11 +73,11 @@ function originText({ commit, url, frames, suspect }: Origin): string | undefine
 interface Findings {
   sample: string;
   assessment?: Assessment;
-  origin?: Origin;
+  lines?: SourceLines;
 }
 
 /** A bug's issue. Its body is written once; the sample is its first fenced block. */
-export function draftIssue(bug: Bug, route: Route, { sample, assessment, origin }: Findings): NewIssue {
+export function draftIssue(bug: Bug, route: Route, { sample, assessment, lines }: Findings): NewIssue {
   const verdict = assessment?.verdict ?? 'untriaged';
   const { fingerprint, service, firstSeen, total, exact } = bug;
   const header: Header = {
@@ -81,7 +90,7 @@ export function draftIssue(bug: Bug, route: Route, { sample, assessment, origin 
     total,
     exact,
     peaks: peaksOf(bug),
-    suspect: origin?.suspect?.author,
+    suspect: lines?.suspect?.author,
     receipt: assessment?.receipt,
   };
   const body = paragraphs(
@@ -89,7 +98,7 @@ export function draftIssue(bug: Bug, route: Route, { sample, assessment, origin 
     fence(sample, 2 * SAMPLE_CHARS),
     // A benign verdict gives its reason in the closing comment.
     assessment && verdict !== 'benign' && assessmentText(assessment),
-    origin && originText(origin),
+    lines && sourceText(lines),
     '---',
     WHAT_NEXT[verdict],
     receiptLine(assessment?.receipt),

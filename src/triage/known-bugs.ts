@@ -1,66 +1,45 @@
-import type { Bug } from '../bugs/history.ts';
-import { bugKey } from '../bugs/history.ts';
-import { DAY } from '../config/durations.ts';
-import type { Route } from '../config/schema.ts';
-import { LABEL } from '../issue/labels.ts';
-import { type IssueState, type Listed, mergedPull } from '../issue/state.ts';
-import { assertWritable, isolated, routeOfIssue } from '../workflow/context.ts';
-import { type IndexEntry, type IssueIndex, MOST_READINGS } from '../workflow/issue-index.ts';
+// Brings existing issues up to date with the logs: finds those on which the rules ask for something, and does it.
+import { type Bug, bugKey } from '../bugs/history.ts';
+import { presumedState } from '../issue/derive.ts';
+import { withMarker } from '../issue/markers.ts';
+import { type IssueState, mergedPull } from '../issue/state.ts';
+import { documentAt } from '../platform/documents.ts';
+import { unfence } from '../text/render.ts';
+import { assertWritable } from '../workflow/context.ts';
+import type { IssueIndex } from '../workflow/issue-index.ts';
 import type { IssueSnapshot } from '../workflow/snapshot.ts';
-import { withIssueLease } from '../workflow/writes.ts';
+import { type RoutedIssue, routedIssues, sweep } from '../workflow/sweep.ts';
+import { type Comment, isStill, onceOn, post, settle } from '../workflow/writes.ts';
+import { type Assessment, assess, assessmentSchema } from './assess.ts';
 import { hasRoom, hasRoomForCounts, type TriageRun } from './context.ts';
-import { figuresOf } from './issue-text.ts';
-import { growthOf, nextSteps, type Step, unplacedRevisions } from './rules.ts';
-import { takeStep } from './steps.ts';
+import { countsInWords } from './issue-text.ts';
+import { type Ask, growthOf, nextSteps, type Situation, type Step, unplacedRevisions } from './rules.ts';
 
-interface Known {
-  index: IssueIndex;
-  entry: IndexEntry;
-  route: Route;
+interface KnownBug extends RoutedIssue {
   bug: Bug | undefined;
 }
 
-function watchedSince(run: TriageRun, route: Route): number | undefined {
-  return run.watchedSince === undefined
-    ? undefined
-    : Math.max(run.watchedSince, run.history.routes[route.match] ?? run.now());
-}
-
-function stepsFor(run: TriageRun, { route, bug }: Known, state: IssueState): Step[] {
-  const steps = nextSteps({
-    state,
-    bug,
-    settings: run.config.triage,
-    countsEvery: run.pace.countsEvery,
-    now: run.now(),
-    watchedSince: watchedSince(run, route),
-  });
-  const canAsk = run.model !== undefined && !run.modelIsOut;
+/** The steps that the rules ask for and this run can take. */
+function stepsFor(run: TriageRun, { route, bug }: KnownBug, state: IssueState, answers?: Situation['answers']): Step[] {
+  const now = run.now();
+  const watchedSince = run.watchedSince && Math.max(run.watchedSince, run.history.routes[route.match] ?? now);
+  const { countsEvery } = run.pace;
   const possible: Partial<Record<Step['do'], boolean>> = {
-    triage: canAsk,
-    retriage: canAsk,
+    ask: run.model !== undefined && !run.modelIsOut,
     counts: hasRoomForCounts(run),
   };
+  const steps = nextSteps({ state, bug, settings: run.config.triage, countsEvery, now, watchedSince, answers });
   return steps.filter((step) => possible[step.do] ?? true);
 }
 
-/** Whether the rules could ask for anything on an issue, judging by the listing alone. */
-function mayNeedSteps(run: TriageRun, { route, bug }: Known, listed: Listed): boolean {
-  if (bug) return true;
-  const watchedFor = run.now() - (watchedSince(run, route) ?? run.now());
-  return (
-    listed.state === 'open' &&
-    (listed.labels.includes(LABEL.untriaged) || watchedFor >= run.config.triage.staleDays * DAY)
-  );
-}
-
-/** Lower comes first. Undefined: the issue needs no request. */
-function urgency(run: TriageRun, known: Known): number | undefined {
-  const { index, entry, bug } = known;
-  const state = index.cached(entry);
-  if (!state && !mayNeedSteps(run, known, entry.listed)) return undefined;
-  // A closed issue whose error goes on may be a regression, which must not queue behind routine updates.
-  if (!state) return entry.listed.state === 'closed' && bug && bug.readAt > entry.listed.updatedAt ? 0 : 1;
+function urgency(run: TriageRun, known: KnownBug): number | undefined {
+  const { index, listed, bug } = known;
+  const state = index.cached(known);
+  if (!state) {
+    if (!bug && stepsFor(run, known, presumedState(listed)).length === 0) return undefined;
+    // A closed issue whose error goes on may be a regression, which must not queue behind routine updates.
+    return listed.state === 'closed' && bug && bug.readAt > listed.updatedAt ? 0 : 1;
+  }
   if (bug && unplacedRevisions(state, bug).length > 0) return 0;
   const steps = stepsFor(run, known, state);
   if (steps.length === 0) return undefined;
@@ -75,60 +54,106 @@ async function placeRevisions({ repo, state }: IssueSnapshot, bug: Bug): Promise
 }
 
 /** An open bug that grows, or reaches production, gets one card for each. */
-function tellOfGrowth(run: TriageRun, { route, bug }: Known, state: IssueState | undefined): void {
+function tellOfGrowth(run: TriageRun, { route, bug }: KnownBug, state: IssueState | undefined): void {
   if (!bug || state?.state !== 'open') return;
   const news = growthOf(state, bug, run.config.triage).filter((growth) => !bug.told.includes(growth));
   if (news.length === 0) return;
   bug.told.push(...news);
-  const text = `It has ${news.join(' and ').replaceAll('`', '')}. ${figuresOf(bug)}`;
+  const text = `It has ${news.join(' and ').replaceAll('`', '')}. ${countsInWords(bug)}`;
   run.cards.push({ kind: 'growth', title: state.title, text, url: state.url, space: route.chat });
 }
 
-async function followUp(run: TriageRun, known: Known): Promise<void> {
-  const { index, entry, route, bug } = known;
-  const { number } = entry.listed;
-  const snapshot = await index.read(number);
-  if (!snapshot) return;
-  if (bug) await placeRevisions(snapshot, bug);
-  tellOfGrowth(run, known, snapshot.state);
-  const recheck = async (step: Step): Promise<IssueSnapshot | undefined> => {
-    const fresh = await index.read(number);
-    return fresh && stepsFor(run, known, fresh.state).some((other) => other.do === step.do) ? fresh : undefined;
-  };
-  for (const step of stepsFor(run, known, snapshot.state)) {
-    await assertWritable(index.repo, route);
-    if (!(await takeStep(run, { snapshot, route, bug, recheck }, step))) continue;
+/** Triages an issue's sample. The result is recorded, so that no crash makes it cost twice. */
+async function answerTo(
+  run: TriageRun,
+  { route, bug }: KnownBug,
+  { issue, state }: IssueSnapshot,
+  { name, why }: Ask,
+): Promise<Assessment | undefined> {
+  const record = documentAt(run.store, `verdicts/${route.repo}/${issue.number}/${name}`, assessmentSchema);
+  const recorded = await record.read();
+  if (recorded || !state.header) return recorded;
+  const { fingerprint, service } = state.header;
+  // Text that someone else put in the body must not reach the model.
+  const sample = (state.editedByOthers ? undefined : unfence(issue.body)) ?? bug?.title ?? '';
+  const figures = `${why}${bug ? countsInWords(bug) : ''}`;
+  const assessment = await assess(run, { route, fingerprint, service, sample, figures, lastTry: true });
+  if (assessment) await record.write(assessment);
+  return assessment;
+}
+
+/** People may act while the model works, so the rules run again on a fresh reading. */
+async function ask(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot, question: Ask): Promise<boolean> {
+  const answer = await answerTo(run, known, snapshot, question);
+  const fresh = answer && (await known.index.read(snapshot.issue.number));
+  if (!answer || !fresh) return false;
+  const step = stepsFor(run, known, fresh.state, { [question.name]: answer }).at(-1);
+  return step?.do === 'post' && takeStep(run, known, fresh, step);
+}
+
+async function updateCounts(run: TriageRun, snapshot: IssueSnapshot, comment: Comment): Promise<boolean> {
+  const existing = snapshot.state.notes.find(({ note }) => note.kind === 'counts');
+  if (!existing) return post(run, snapshot, comment);
+  await snapshot.repo.issues.editComment(snapshot.issue.number, existing.id, withMarker(comment.note, comment.text));
+  return true;
+}
+
+async function addLabels(run: TriageRun, snapshot: IssueSnapshot, labels: readonly string[]): Promise<boolean> {
+  let added = false;
+  for (const label of labels) {
+    const add = (): Promise<void> => snapshot.repo.issues.addLabel(snapshot.issue.number, label);
+    added = (await onceOn(run, snapshot, encodeURIComponent(label), add)) || added;
+  }
+  return added;
+}
+
+/** Says whether anything was written. */
+async function takeStep(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot, step: Step): Promise<boolean> {
+  switch (step.do) {
+    case 'settle':
+      return settle(run, snapshot);
+    case 'label':
+      return isStill(run, snapshot) && addLabels(run, snapshot, step.labels);
+    case 'counts':
+      return updateCounts(run, snapshot, step.comment);
+    case 'ask':
+      return ask(run, known, snapshot, step);
+    case 'post': {
+      const posted = await post(run, snapshot, step.comment);
+      const { title, url } = snapshot.issue;
+      if (posted && step.card) run.cards.push({ ...step.card, title, url, space: known.route.chat });
+      return posted;
+    }
+  }
+}
+
+async function followUp(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot): Promise<void> {
+  const { repo, issue, state } = snapshot;
+  if (known.bug) await placeRevisions(snapshot, known.bug);
+  tellOfGrowth(run, known, state);
+  for (const step of stepsFor(run, known, state)) {
+    await assertWritable(repo, known.route);
+    if (!(await takeStep(run, known, snapshot, step))) continue;
     run.history.writes.push(run.now());
-    run.log.info('issue updated', { repo: index.repo.name, issue: number, step: step.do });
+    const done = step.do === 'post' ? step.comment.note.kind : step.do;
+    run.log.info('issue updated', { repo: repo.name, issue: issue.number, step: done });
   }
 }
 
-function knownBugs(run: TriageRun, index: IssueIndex): Known[] {
-  const { name } = index.repo;
-  return index.entries().flatMap((entry) => {
-    const { listed, gone } = entry;
-    const route = routeOfIssue(run, name, listed);
-    const bug = run.history.bugs[bugKey(name, listed.fingerprint ?? '')];
-    // What this run has just filed needs nothing yet.
-    return !route || gone || listed.locked || listed.createdAt > index.listedAt ? [] : { index, entry, route, bug };
-  });
+function knownBugs(run: TriageRun, index: IssueIndex): KnownBug[] {
+  // What this run has just filed needs nothing yet.
+  return routedIssues(run, index)
+    .filter(({ listed }) => listed.createdAt <= index.listedAt)
+    .map((issue) => ({ ...issue, bug: run.history.bugs[bugKey(index.repo.name, issue.listed.fingerprint ?? '')] }));
 }
 
-/** Brings existing issues up to date with the logs. An issue that needs nothing costs no request. */
-export async function followUpKnownBugs(run: TriageRun, indexes: readonly IssueIndex[]): Promise<void> {
+/** An issue that needs nothing costs no request. */
+export function followUpKnownBugs(run: TriageRun, indexes: readonly IssueIndex[]): Promise<void> {
   const all = indexes.flatMap((index) => knownBugs(run, index));
-  for (const known of all) tellOfGrowth(run, known, known.index.cached(known.entry));
-  const wanted = all
-    .flatMap((known) => {
-      const rank = urgency(run, known);
-      return rank === undefined ? [] : { known, rank, lastRead: known.entry.read?.at ?? 0 };
-    })
-    .sort((a, b) => a.rank - b.rank || a.lastRead - b.lastRead);
-  for (const { known } of wanted.slice(0, MOST_READINGS)) {
-    if (!hasRoom(run)) return;
-    const { repo } = known.index;
-    await isolated(run, repo.name, () =>
-      withIssueLease(run, repo, known.entry.listed.number, () => followUp(run, known)),
-    );
-  }
+  for (const known of all) tellOfGrowth(run, known, known.index.cached(known));
+  return sweep(run, all, {
+    urgency: (known) => urgency(run, known),
+    hasRoom: () => hasRoom(run),
+    visit: (known, snapshot) => followUp(run, known, snapshot),
+  });
 }

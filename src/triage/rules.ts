@@ -1,11 +1,16 @@
 // What the logs mean for a bug that already has an issue. Pure.
 
+import { countAfter } from '../bugs/counts.ts';
 import type { Bug } from '../bugs/history.ts';
-import { countAfter } from '../bugs/ticks.ts';
 import { DAY, HOUR } from '../config/durations.ts';
 import type { Config } from '../config/schema.ts';
 import { environmentLabels, isProduction, LABEL } from '../issue/labels.ts';
 import { type IssueState, mergedPull, notesOf } from '../issue/state.ts';
+import type { Card } from '../notify/card.ts';
+import type { Comment } from '../workflow/writes.ts';
+import type { Assessment } from './assess.ts';
+import * as say from './comments.ts';
+import { countsInWords } from './issue-text.ts';
 
 const GROWTH = 10;
 /** Silence proves a fix when it lasts this many of the error's average gaps, and twice its longest. */
@@ -20,19 +25,30 @@ export interface Situation {
   now: number;
   /** Since when its logs have been read without a gap. Undefined when this run's reading is incomplete. */
   watchedSince: number | undefined;
+  /** The model's answers to what the rules asked, by name. */
+  answers?: Record<string, Assessment>;
+}
+
+/** What a model is asked about an issue. The answer is recorded under `name`, and the rules then run again with it. */
+export interface Ask {
+  do: 'ask';
+  name: string;
+  /** Why, for the model. */
+  why: string;
+}
+
+/** A comment, whose note brings its labels and state with it. A card is sent with it, once. */
+interface Post {
+  do: 'post';
+  comment: Comment;
+  card?: Pick<Card, 'kind' | 'text'>;
 }
 
 export type Step =
-  | { do: 'settle' }
-  | { do: 'triage' }
-  | { do: 'persists' }
-  | { do: 'counts' }
-  | { do: 'label'; labels: string[] }
-  | { do: 'retriage'; growth: string; round: number }
-  | { do: 'stale'; round: number }
-  | { do: 'returned'; round: number }
-  | { do: 'regression'; pull: number; revision: string | undefined }
-  | { do: 'verified'; pull: number };
+  Ask | Post | { do: 'settle' } | { do: 'label'; labels: string[] } | { do: 'counts'; comment: Comment };
+
+/** A rule states its condition, its comment and its card in one place. To add one, list it in `RULES`. */
+type Rule = (situation: Situation) => Ask | Post | undefined;
 
 /** Each way in which the bug has outgrown the figures that it was last judged on, as a phrase. */
 export function growthOf(state: IssueState, bug: Bug, { threshold }: Config['triage']): string[] {
@@ -49,18 +65,22 @@ export function growthOf(state: IssueState, bug: Bug, { threshold }: Config['tri
   ];
 }
 
+/** The fix whose merge closed the issue. */
+const closingFix = (state: IssueState): ReturnType<typeof mergedPull> =>
+  state.closure?.by === 'merge' ? mergedPull(state) : undefined;
+
 /** The revisions that have logged the bug since its fix was merged, and whose commit has not been placed yet. */
 export function unplacedRevisions(state: IssueState, bug: Bug): Bug['revisions'] {
-  const { mergeCommit, endedAt = 0 } = mergedPull(state) ?? {};
-  if (mergeCommit === undefined || state.closure?.by !== 'merge') return [];
+  const { mergeCommit, endedAt = 0 } = closingFix(state) ?? {};
+  if (mergeCommit === undefined) return [];
   return bug.revisions.filter(
     ({ commit, latest, contains }) => commit && contains[mergeCommit] === undefined && countAfter(latest, endedAt) > 0,
   );
 }
 
-function regression({ state, settings }: Situation, bug: Bug): Step | undefined {
-  const fix = mergedPull(state);
-  if (!fix || notesOf(state, 'regression').some(({ pull }) => pull === fix.number)) return undefined;
+const regression: Rule = ({ state, bug, settings }) => {
+  const fix = closingFix(state);
+  if (!bug || !fix || notesOf(state, 'regression').some(({ pull }) => pull === fix.number)) return undefined;
   let events = 0;
   let proof: string | undefined;
   for (const { name, commit, firstSeen, latest, contains } of bug.revisions) {
@@ -71,51 +91,70 @@ function regression({ state, settings }: Situation, bug: Bug): Step | undefined 
     if (hasFix) events += countAfter(latest, fix.endedAt);
     if (hasFix) proof = name ?? commit;
   }
-  return events >= settings.threshold.events ? { do: 'regression', pull: fix.number, revision: proof } : undefined;
-}
+  if (events < settings.threshold.events) return undefined;
+  const card = { kind: 'regression', text: `It is back after its fix. ${countsInWords(bug)}` } as const;
+  return { do: 'post', comment: say.regression(fix.number, bug, proof), card };
+};
 
-function verified({ state, now, watchedSince }: Situation, bug: Bug): Step | undefined {
-  const fix = mergedPull(state);
-  if (!fix || watchedSince === undefined) return undefined;
+const verified: Rule = ({ state, bug, now, watchedSince }) => {
+  const fix = closingFix(state);
+  if (!bug || !fix || watchedSince === undefined) return undefined;
   const said = [...notesOf(state, 'verified'), ...notesOf(state, 'regression')].some(({ pull }) => pull === fix.number);
   const averageGap = (bug.lastSeen - bug.firstSeen) / Math.max(bug.total - 1, 1);
   const needed = Math.max(PROOF.atLeast, PROOF.averageGaps * averageGap, PROOF.longestGaps * bug.longestGap);
   const quietFor = now - Math.max(bug.lastSeen, fix.endedAt, watchedSince);
-  return !said && quietFor >= needed ? { do: 'verified', pull: fix.number } : undefined;
-}
+  return !said && quietFor >= needed ? { do: 'post', comment: say.verified(fix.number, bug, now) } : undefined;
+};
 
-function whenClosed(situation: Situation, bug: Bug, closure: NonNullable<IssueState['closure']>): Step | undefined {
-  const { state, settings } = situation;
-  switch (closure.by) {
-    case 'merge':
-      return regression(situation, bug) ?? verified(situation, bug);
-    case 'stale':
-      return (bug.dueAt ?? 0) > closure.at ? { do: 'returned', round: notesOf(state, 'stale').length } : undefined;
-    case 'harmless': {
-      const rounds = notesOf(state, 'retriaged');
-      const [growth] = growthOf(state, bug, settings);
-      const reopenedBefore = rounds.some(({ verdict }) => verdict !== 'benign');
-      return growth && !reopenedBefore ? { do: 'retriage', growth, round: rounds.length + 1 } : undefined;
-    }
-    case 'person': {
-      // The person's own fix needs time to be deployed too.
-      const goesOn = countAfter(bug.latest, closure.at + settings.graceHours * HOUR) >= settings.threshold.events;
-      const unsaid = notesOf(state, 'persists').length === 0;
-      return closure.reason === 'completed' && goesOn && unsaid ? { do: 'persists' } : undefined;
-    }
-  }
-}
+const returned: Rule = ({ state, bug }) => {
+  if (!bug || state.closure?.by !== 'stale' || (bug.dueAt ?? 0) <= state.closure.at) return undefined;
+  const card = { kind: 'growth', text: `It is back after a long silence. ${countsInWords(bug)}` } as const;
+  return { do: 'post', comment: say.returned(notesOf(state, 'stale').length, bug), card };
+};
 
-function whenOpen({ state, bug, settings, now, watchedSince }: Situation): Step | undefined {
-  const quietFor = watchedSince === undefined ? 0 : now - Math.max(bug?.lastSeen ?? 0, state.createdAt, watchedSince);
+const outgrewHarmless: Rule = ({ state, bug, settings, answers }) => {
+  if (!bug || state.closure?.by !== 'harmless') return undefined;
+  const rounds = notesOf(state, 'retriaged');
+  const [growth] = growthOf(state, bug, settings);
+  if (!growth || rounds.some(({ verdict }) => verdict !== 'benign')) return undefined;
+  const round = rounds.length + 1;
+  const [name, why] = [`retriage-${round}`, `This was closed as harmless, and has since ${growth}. `];
+  const answer = answers?.[name];
+  if (!answer) return { do: 'ask', name, why };
+  const comment = say.retriaged(bug, answer, { round, growth, tried: state.attempt > 0 });
+  const card = { kind: 'growth', text: `${why}It is open again. ${countsInWords(bug)}` } as const;
+  return { do: 'post', comment, card: answer.verdict === 'benign' ? undefined : card };
+};
+
+const persists: Rule = ({ state, bug, settings }) => {
+  const { closure } = state;
+  if (!bug || closure?.by !== 'person' || closure.reason !== 'completed') return undefined;
+  // The person's own fix needs time to be deployed too.
+  const goesOn = countAfter(bug.latest, closure.at + settings.graceHours * HOUR) >= settings.threshold.events;
+  return goesOn && notesOf(state, 'persists').length === 0 ? { do: 'post', comment: say.persists(bug) } : undefined;
+};
+
+const stale: Rule = ({ state, bug, settings, now, watchedSince }) => {
   const inReview = state.pulls.some((pull) => pull.state === 'open');
-  if (quietFor >= settings.staleDays * DAY && !state.touched && !state.assigned && !inReview) {
-    return { do: 'stale', round: notesOf(state, 'stale').length + 1 };
-  }
+  if (state.closure || state.touched || state.assigned || inReview || watchedSince === undefined) return undefined;
+  if (now - Math.max(bug?.lastSeen ?? 0, state.createdAt, watchedSince) < settings.staleDays * DAY) return undefined;
+  return { do: 'post', comment: say.stale(notesOf(state, 'stale').length + 1, settings.staleDays) };
+};
+
+const untriaged: Rule = ({ state, answers }) => {
   const unjudged = state.header?.verdict === 'untriaged' && notesOf(state, 'triaged').length === 0;
   const wanted = state.labels.includes(LABEL.untriaged) && state.attempt === 0 && !state.stopped && !state.assigned;
-  return unjudged && wanted && !state.editedByOthers ? { do: 'triage' } : undefined;
-}
+  if (state.closure || !unjudged || !wanted || state.editedByOthers) return undefined;
+  const answer = answers?.triage;
+  if (!answer) return { do: 'ask', name: 'triage', why: '' };
+  const caveat = 'The model calls this benign. Since people are already looking at it, it stays open.';
+  const contested = answer.verdict === 'benign' && state.touched;
+  const assessment: Assessment = contested ? { ...answer, verdict: 'needs_info', caveat } : answer;
+  return { do: 'post', comment: say.triaged(assessment, { billed: false }) };
+};
+
+/** The first that applies decides. */
+const RULES: Rule[] = [regression, verified, returned, outgrewHarmless, persists, stale, untriaged];
 
 function upkeep({ state, now, countsEvery }: Situation, bug: Bug): Step[] {
   const seen = [...state.labels, ...state.removedLabels, ...environmentLabels(state.header?.peaks ?? [])];
@@ -124,7 +163,7 @@ function upkeep({ state, now, countsEvery }: Situation, bug: Bug): Step[] {
   const countsAreOld = state.state === 'open' && now - shown >= countsEvery && bug.readAt > shown;
   return [
     ...(labels.length > 0 ? [{ do: 'label', labels } as const] : []),
-    ...(countsAreOld ? [{ do: 'counts' } as const] : []),
+    ...(countsAreOld ? [{ do: 'counts', comment: say.counts(bug, now) } as const] : []),
   ];
 }
 
@@ -133,6 +172,6 @@ export function nextSteps(situation: Situation): Step[] {
   const { state, bug } = situation;
   if (state.locked) return [];
   if (state.owed) return [{ do: 'settle' }];
-  const change = state.closure ? bug && whenClosed(situation, bug, state.closure) : whenOpen(situation);
+  const change = RULES.map((rule) => rule(situation)).find(Boolean);
   return [...(bug ? upkeep(situation, bug) : []), ...(change ? [change] : [])];
 }

@@ -1,15 +1,14 @@
-import type { Bug, Incident } from '../bugs/history.ts';
+import type { Bug } from '../bugs/history.ts';
 import { endHold, watchForOutage } from '../bugs/outage.ts';
 import type { Workspace } from '../code/workspace.ts';
 import { HOUR } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
 import { withLease } from '../platform/lease.ts';
-import { isolated, readHistory, routeOfService, saveHistory } from '../workflow/context.ts';
+import { readHistory, routeOfService, saveHistory } from '../workflow/context.ts';
 import { type IssueIndex, openIndexes } from '../workflow/issue-index.ts';
 import { collect } from './collect.ts';
 import type { TriageContext, TriageRun } from './context.ts';
-import { type Filer, openFiler } from './filing.ts';
-import { followUpIncident } from './incidents.ts';
+import { followUpIncidents } from './incidents.ts';
 import { followUpKnownBugs } from './known-bugs.ts';
 import { fileNewBugs, waitingBugs } from './new-bugs.ts';
 
@@ -26,31 +25,6 @@ function unfiledBugs(run: TriageRun, indexes: Map<string, IssueIndex>): [Bug, Ro
     const index = indexes.get(bug.repo);
     return route && index && !index.find(bug.fingerprint) ? [[bug, route]] : [];
   });
-}
-
-async function writeIssues(run: TriageRun, indexes: Map<string, IssueIndex>): Promise<void> {
-  const filers = new Map<string, Filer>();
-  async function filerOf(repo: string): Promise<Filer | undefined> {
-    const index = indexes.get(repo);
-    if (index && !filers.has(repo)) filers.set(repo, await openFiler(run, index));
-    return filers.get(repo);
-  }
-  async function isOver(incident: Incident): Promise<boolean> {
-    const [route, index, file] = [
-      routeOfService(run, incident.origin),
-      indexes.get(incident.repo),
-      await filerOf(incident.repo),
-    ];
-    if (!route) return incident.stopped !== undefined;
-    return index !== undefined && file !== undefined && followUpIncident(run, incident, { route, index, file });
-  }
-
-  for (const incident of run.history.incidents) {
-    const over = await isolated(run, incident.repo, () => isOver(incident));
-    if (over) run.history.incidents = run.history.incidents.filter((other) => other !== incident);
-  }
-  await fileNewBugs(run, filerOf);
-  await followUpKnownBugs(run, [...indexes.values()]);
 }
 
 async function triageAlone(context: TriageContext): Promise<TriageResult> {
@@ -70,6 +44,8 @@ async function triageAlone(context: TriageContext): Promise<TriageResult> {
     workspace,
     watchedSince: await collect(context, history),
     modelIsOut: false,
+    created: 0,
+    filings: new Map(),
   };
 
   const indexes = await openIndexes(run);
@@ -78,7 +54,9 @@ async function triageAlone(context: TriageContext): Promise<TriageResult> {
   // From here on a crash loses nothing: the waiting bugs are saved with the cursors that passed them.
   await saveHistory(run.store, history);
   try {
-    await writeIssues(run, indexes);
+    await followUpIncidents(run, indexes);
+    await fileNewBugs(run, indexes);
+    await followUpKnownBugs(run, [...indexes.values()]);
   } finally {
     await Promise.allSettled([...workspaces.values()].map(async (opening) => (await opening).close()));
   }

@@ -7,9 +7,6 @@ import type { Repository } from '../tracker/tracker.ts';
 import { type Context, isolated, repositoriesOf } from './context.ts';
 import { type IssueSnapshot, type Reader, readSnapshot } from './snapshot.ts';
 
-/** In one run. Reading an issue takes about four requests, of GitHub's 5,000 an hour. */
-export const MOST_READINGS = 200;
-
 const entrySchema = z.object({
   listed: listedSchema,
   /** The last full reading. */

@@ -3,7 +3,7 @@ import type { PullActivity, Review } from '../../issue/types.ts';
 import { type Actors, userSchema } from './actors.ts';
 import { commitSchema, isOwnCommit } from './commits.ts';
 import type { RepoApi } from './repo-api.ts';
-import { type Entry, readTimeline } from './timeline.ts';
+import { readTimeline, type TimelineEntry } from './timeline.ts';
 import { instant } from './transport.ts';
 
 /** A review that only comments leaves the reviewer's earlier verdict standing. */
@@ -41,7 +41,7 @@ export async function readActivity(api: RepoApi, actors: Actors, number: number)
   const timeline = await readTimeline(api, number);
   const commits = await api.list('/pulls/{number}/commits', z.array(commitSchema), { number });
   const own = commits.filter((commit) => isOwnCommit(commit, selfId));
-  const byOthers = (kind: Entry['event']): boolean =>
+  const byOthers = (kind: TimelineEntry['event']): boolean =>
     timeline.some(({ event, actor }) => event === kind && actor?.id !== selfId);
   const openedAt = async (): Promise<number> =>
     (await api.get('/pulls/{number}', z.object({ created_at: instant }), { number })).created_at;

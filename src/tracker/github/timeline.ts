@@ -16,7 +16,7 @@ const entrySchema = z.discriminatedUnion('event', [
     event: z.enum(['converted_to_discussion', 'head_ref_force_pushed', 'convert_to_draft', 'review_requested']),
   }),
 ]);
-export type Entry = z.infer<typeof entrySchema>;
+export type TimelineEntry = z.infer<typeof entrySchema>;
 
 /** GitHub keeps adding kinds of entry, each of its own shape. */
 const pageSchema = z
@@ -27,11 +27,11 @@ const pageSchema = z
   .pipe(z.array(entrySchema));
 
 /** The entries that matter in the timeline of an issue or a pull request, oldest first. */
-export function readTimeline(api: RepoApi, number: number): Promise<Entry[]> {
+export function readTimeline(api: RepoApi, number: number): Promise<TimelineEntry[]> {
   return api.list('/issues/{number}/timeline', pageSchema, { number });
 }
 
-async function toEvent(entry: Entry, actors: Actors): Promise<TimelineEvent | undefined> {
+async function toEvent(entry: TimelineEntry, actors: Actors): Promise<TimelineEvent | undefined> {
   const common = { at: entry.created_at, actor: await actors.describe(entry.actor) };
   switch (entry.event) {
     case 'commented':
@@ -51,7 +51,7 @@ async function toEvent(entry: Entry, actors: Actors): Promise<TimelineEvent | un
   }
 }
 
-export async function toEvents(entries: readonly Entry[], actors: Actors): Promise<TimelineEvent[]> {
+export async function toEvents(entries: readonly TimelineEntry[], actors: Actors): Promise<TimelineEvent[]> {
   const events = await Promise.all(entries.map((entry) => toEvent(entry, actors)));
   return events.filter((event) => event !== undefined);
 }
