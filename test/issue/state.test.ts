@@ -1,0 +1,83 @@
+import { expect, test } from 'vitest';
+import { withMarker } from '../../src/issue/markers.ts';
+import { begun, bot, MERGE, reader, type Story, said, self, stateAfter, writer } from './story.ts';
+
+const BENIGN = said({ kind: 'triaged', verdict: 'benign' });
+const HANDOFF = said({ kind: 'handoff', attempt: 1 });
+const PULL = said({ kind: 'pull', attempt: 1, pull: 2 });
+const benign = (...acts: object[]): Story => ({ verdict: 'benign', acts: [BENIGN, ...acts] });
+const by = (who: string) => ({ closure: { by: who } });
+
+test.each<[string, Story, object]>([
+  ['a new bug is on its first attempt', {}, { attempt: 1, stopped: false, touched: false, owed: undefined }],
+  ['an unsure verdict starts none', { verdict: 'needs_info' }, { attempt: 0 }],
+  [
+    'a late verdict starts the first',
+    { verdict: 'untriaged', acts: said({ kind: 'triaged', verdict: 'bug' }) },
+    { attempt: 1, labels: ['auto/fix'] },
+  ],
+  ['a comment is a touch, and stops nothing', { acts: [reader.comment('Hi')] }, { touched: true, stopped: false }],
+  ['an edited body is a touch', { shows: { editedByOthers: true } }, { touched: true }],
+  ["another bot's label is no touch", { acts: [bot.label('area/cart')] }, { touched: false }],
+  [
+    'removing auto/fix stops it',
+    { acts: [reader.unlabel('auto/fix')] },
+    { stopped: true, removedLabels: ['auto/fix'] },
+  ],
+  ["another bot's needs-human stops it", { acts: [bot.label('needs-human')] }, { stopped: true }],
+  [
+    'putting auto/fix back starts another attempt',
+    { acts: [writer.unlabel('auto/fix'), writer.label('auto/fix')] },
+    { attempt: 2, stopped: false, requested: true },
+  ],
+  ['that takes write permission', { verdict: 'needs_info', acts: [reader.label('auto/fix')] }, { attempt: 0 }],
+  ['removing needs-human starts another', { acts: [HANDOFF, writer.unlabel('needs-human')] }, { attempt: 2 }],
+  [
+    'but not while auto/fix is off',
+    { acts: [HANDOFF, writer.unlabel('auto/fix'), writer.unlabel('needs-human')] },
+    { attempt: 1, stopped: true },
+  ],
+  [
+    'reopening and relabelling are one request',
+    benign(writer.reopen(), writer.label('auto/fix')),
+    { attempt: 1, overruled: true, owed: { effects: [{ type: 'remove', label: 'auto/benign' }] } },
+  ],
+  ['logmend closed it as harmless', benign(), by('harmless')],
+  ['logmend closed it for silence', { acts: said({ kind: 'stale', round: 1 }) }, by('stale')],
+  ['a person closed it', { acts: [writer.close('not_planned')] }, { ...by('person'), stopped: true }],
+  ["a close with the merge is the merge's", { acts: [PULL, MERGE, writer.close('completed')] }, by('merge')],
+  ['a merge that closed nothing owes the close', { acts: [PULL, MERGE] }, { owed: { effects: [{ type: 'close' }] } }],
+  [
+    'auto/fix reopens what logmend dismissed',
+    benign(writer.label('auto/fix')),
+    { owed: { effects: [{ type: 'reopen' }, { type: 'remove' }] } },
+  ],
+  [
+    'but not what a person closed',
+    { verdict: 'needs_info', acts: [writer.close('completed'), writer.label('auto/fix')] },
+    { attempt: 0, owed: undefined },
+  ],
+  [
+    'an interrupted note owes the rest of its effects',
+    { acts: [begun({ kind: 'stale', round: 1 }), self.label('auto/stale')] },
+    { owed: { key: 'stale-1', effects: [{ type: 'close' }] } },
+  ],
+  [
+    'an assignment cancels an owed close',
+    { acts: [begun({ kind: 'closed', attempt: 1 }), writer.assign()] },
+    { owed: undefined },
+  ],
+  [
+    "a marker in a person's comment is no note",
+    { acts: [writer.comment(withMarker({ kind: 'closed', attempt: 1 }, ''))] },
+    { notes: [], owed: undefined },
+  ],
+  [
+    "a close that the timeline lacks is a person's",
+    { shows: { state: 'closed' } },
+    { closure: { by: 'person', reason: 'not_planned' }, stopped: true },
+  ],
+  ['so is a missing auto/fix', { shows: { labels: [] } }, { stopped: true, touched: true }],
+])('%s', (_name, story, expected) => {
+  expect(stateAfter(story)).toMatchObject(expected);
+});

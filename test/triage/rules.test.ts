@@ -1,0 +1,124 @@
+import { expect, test } from 'vitest';
+import { DAY, HOUR } from '../../src/config/durations.ts';
+import type { Assessment } from '../../src/triage/assess.ts';
+import { nextSteps, type Situation } from '../../src/triage/rules.ts';
+import {
+  begun,
+  count,
+  type Events,
+  emptyHistory,
+  MERGE,
+  SETTINGS,
+  START,
+  type Story,
+  said,
+  self,
+  stateAfter,
+  writer,
+} from '../issue/story.ts';
+
+interface Case extends Story, Partial<Situation> {
+  /** After the three with which the issue was filed. */
+  events?: Events[];
+  /** Whether the revisions' commits contain the fix. */
+  hasFix?: boolean;
+  /** Days after the filing. */
+  day?: number;
+}
+
+function stepsIn({ events = [], hasFix, day = 5, verdict, acts, shows, pull, ...more }: Case) {
+  const history = emptyHistory();
+  for (const batch of [{ at: START, count: 3 }, ...events]) count(history, batch);
+  const [bug] = Object.values(history.bugs);
+  for (const { commit, contains } of bug.revisions) if (commit && hasFix !== undefined) contains.fix = hasFix;
+  const state = stateAfter({ verdict, acts, shows, pull });
+  const times = { now: START + day * DAY, watchedSince: START, countsEvery: Number.POSITIVE_INFINITY };
+  return nextSteps({ state, bug, settings: SETTINGS, ...times, ...more }).map((step) => {
+    if (step.do !== 'post') return step.do;
+    const { note } = step.comment;
+    return [note.kind, 'verdict' in note && note.verdict, step.card && 'with a card'].filter(Boolean).join(' ');
+  });
+}
+
+const on = (day: number, count = 3, more = {}) => [{ at: START + day * DAY, count, ...more }];
+const answer = (name: string, verdict: Assessment['verdict']) => {
+  const receipt = { model: 'replay', calls: 1, input: 0, cacheRead: 0, cacheWrite: 0, output: 0, usd: 0 };
+  return { answers: { [name]: { verdict, analysis: '', receipt } } };
+};
+const retriaged = (verdict: 'bug' | 'benign') =>
+  said({ kind: 'retriaged', round: 1, verdict, peaks: [{ env: 'staging', peak: 30 }] });
+
+const MERGED = [said({ kind: 'pull', attempt: 1, pull: 2 }), MERGE, self.close('completed')];
+const BENIGN = said({ kind: 'triaged', verdict: 'benign' });
+const STALE = said({ kind: 'stale', round: 1 });
+const GROWN: Case = { verdict: 'benign', acts: BENIGN, events: on(1, 30) };
+const COMPLETED = [writer.close('completed')];
+const REVISION = { revision: 'v2', commit: 'abc' };
+
+test.each<[string, Case, string[]]>([
+  ['an open bug needs nothing', {}, []],
+  ['what is owed comes before all else', { acts: [begun({ kind: 'stale', round: 1 })], day: 20 }, ['settle']],
+  ['a locked issue is left alone', { shows: { locked: true }, day: 20 }, []],
+
+  ['a new environment is a label', { events: on(1, 1, { env: 'qa' }) }, ['label']],
+  ['unless it was taken off', { acts: [writer.unlabel('env:qa')], events: on(1, 1, { env: 'qa' }) }, []],
+  ['new events update the counts', { events: on(1), countsEvery: DAY }, ['counts']],
+  ['at most daily', { events: on(0.5), day: 0.6, countsEvery: DAY }, []],
+  ['and only while it is open', { acts: [writer.close('not_planned')], events: on(1), countsEvery: DAY }, []],
+
+  ['14 silent days close it', { day: 14 }, ['stale']],
+  ['also with no counts in the store', { day: 14, bug: undefined }, ['stale']],
+  ['one event starts them anew', { day: 14, events: on(1, 1) }, []],
+  ['days that were not watched do not count', { day: 14, watchedSince: START + HOUR }, []],
+  ['a failed source proves no silence', { day: 20, watchedSince: undefined }, []],
+  ['a touched issue stays open', { day: 20, acts: [writer.comment('Soon.')] }, []],
+  ['so does one in review', { day: 20, pull: 'open' }, []],
+  ['a silent issue reopens at the threshold', { acts: STALE, events: on(1) }, ['returned with a card']],
+  ['and not below it', { acts: STALE, events: on(1, 2) }, []],
+
+  ['an untriaged issue goes to the model', { verdict: 'untriaged' }, ['ask']],
+  ['whose answer is posted', { verdict: 'untriaged', ...answer('triage', 'benign') }, ['triaged benign']],
+  [
+    'but closes nothing under people',
+    { verdict: 'untriaged', acts: [writer.comment('On it.')], ...answer('triage', 'benign') },
+    ['triaged needs_info'],
+  ],
+  ['one that a person queued does not', { verdict: 'untriaged', acts: [writer.assign()] }, []],
+  ['nor one with an edited body', { verdict: 'untriaged', shows: { editedByOthers: true } }, []],
+
+  ['a harmless error that grows tenfold goes to the model', GROWN, ['ask']],
+  ['ninefold does not', { ...GROWN, events: on(1, 29) }, []],
+  ['reaching production does', { ...GROWN, events: on(1, 1, { env: 'prod' }) }, ['label', 'ask']],
+  ['still benign, it stays closed', { ...GROWN, ...answer('retriage-1', 'benign') }, ['retriaged benign']],
+  ['else it reopens', { ...GROWN, ...answer('retriage-1', 'bug') }, ['retriaged bug with a card']],
+  [
+    'for a person, if a fix was tried',
+    { acts: said({ kind: 'closed', attempt: 1 }), events: on(1, 30), ...answer('retriage-1', 'bug') },
+    ['retriaged needs_human with a card'],
+  ],
+  ['growth counts from the last judgement', { ...GROWN, acts: [BENIGN, retriaged('benign')] }, []],
+  [
+    'it reopens only once',
+    { ...GROWN, acts: [BENIGN, retriaged('bug'), said({ kind: 'closed', attempt: 1 })], events: on(1, 999) },
+    [],
+  ],
+
+  ['completed by a person, and still there', { acts: COMPLETED, events: on(4) }, ['persists']],
+  ['their fix gets time to be deployed', { acts: COMPLETED, events: on(2) }, []],
+  ['it is said once', { acts: [COMPLETED, said({ kind: 'persists' })], events: on(4) }, []],
+  ['not planned is final', { acts: [writer.close('not_planned')], events: on(4, 999) }, []],
+
+  ['silence after a merge verifies it', { acts: MERGED, day: 2 }, ['verified']],
+  ['less than a day does not', { acts: MERGED, day: 0.9 }, []],
+  ['a rare error needs longer', { acts: MERGED, events: on(2, 1), day: 5.9 }, []],
+  [
+    'a revision with the fix is a regression',
+    { acts: MERGED, events: on(1, 3, REVISION), hasFix: true },
+    ['regression with a card'],
+  ],
+  ['one without it is not', { acts: MERGED, events: on(4, 3, REVISION), hasFix: false }, []],
+  ['an unknown one is, after the grace', { acts: MERGED, events: on(4) }, ['regression with a card']],
+  ['and not before', { acts: MERGED, events: on(2), day: 2 }, []],
+])('%s', (_name, situation, steps) => {
+  expect(stepsIn(situation)).toEqual(steps);
+});
