@@ -8,6 +8,16 @@ locals {
     }
   }
 
+  # The longest wait between two runs. Where it is not given, one that the schedule cannot exceed: N minutes for
+  # "*/N * * * *", an hour for "10,20 * * * *", a day for "0 6 * * *", and otherwise a week.
+  gap_minutes = {
+    for half, settings in local.halves : half => try(
+      var.schedule_gap_minutes[half],
+      min(60, regex("^\\*/(\\d+) \\* \\* \\* \\*$", settings.schedule)[0]),
+      endswith(settings.schedule, " * * * *") ? 60 : endswith(settings.schedule, " *") ? 24 * 60 : 7 * 24 * 60,
+    )
+  }
+
   # A window that spans two runs keeps a job that fails every time to one incident.
   windows = { for half, gap in local.gap_minutes : half => "${gap + local.job_minutes}m" }
 

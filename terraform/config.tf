@@ -55,7 +55,7 @@ data "google_project" "this" {
       error_message = "logmend.yaml is over 32 KiB, the most that Cloud Run puts in an environment variable."
     }
     precondition {
-      condition     = alltrue(values(local.cron_is_understood))
+      condition     = alltrue([for settings in local.halves : can(regex("^\\s*\\S+\\s+\\S+\\s+\\*\\s+\\*\\s+\\S+\\s*$", settings.schedule))])
       error_message = "In logmend.yaml, a schedule must be five cron fields with * for the day of the month and the month, such as \"0 9-17 * * MON-FRI\"."
     }
   }

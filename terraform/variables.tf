@@ -50,6 +50,19 @@ variable "resolve_image" {
   default     = null
 }
 
+variable "schedule_gap_minutes" {
+  description = "The longest time between two runs of each job, which its alarms wait out. Default: one that its schedule cannot exceed."
+  type        = map(number)
+  default     = {}
+
+  validation {
+    condition = alltrue([
+      for half, gap in var.schedule_gap_minutes : contains(["triage", "resolve"], half) && gap == floor(gap) && gap >= 1 && gap <= 7 * 24 * 60
+    ])
+    error_message = "schedule_gap_minutes takes triage and resolve, each in whole minutes from 1 to 10080, such as { triage = 5 }."
+  }
+}
+
 variable "test_before_build" {
   description = "Run the test suite in Cloud Build before the image is built."
   type        = bool

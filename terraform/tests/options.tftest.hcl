@@ -9,6 +9,8 @@ variables {
   alarm_emails        = ["on-call@example.com"]
   alarm_channels      = ["projects/acme-ops/notificationChannels/2"]
   budget              = { billing_account = "000000-000000-000000", amount = 400 }
+
+  schedule_gap_minutes = { triage = 3810 }
 }
 
 run "a_half_that_is_off_is_paused_and_not_missed" {

@@ -80,18 +80,25 @@ describe.skipIf(missing('Terraform', TERRAFORM))('the Terraform module', () => {
   });
 
   it.each([
-    ['0 * * * *', 60, '*/5 * * * *', 5],
-    ['10,20 * * * *', 50, '*/45 * * * *', 45],
-    ['0 */5 * * *', 300, '5/20 3 * * *', 1400],
-    ['0 9-17/4 * * 1-5', 3840, '30 6 * * sun', 10_080],
-    ['0 0 * * FRI-SUN', 7200, '00 08 * * 1,7', 8640],
-  ])('waits out the longest gap of "%s" (%i minutes) and of "%s" (%i)', (first, firstGap, second, secondGap) => {
-    const config = `${fixture('minimal')}triage: {schedule: "${first}"}\nresolve: {schedule: "${second}"}`;
-    const planned = copy.plan(config).resources;
-    const queryOf = (key: string) =>
-      planned.find((resource) => resource.key === key).conditions[0].condition_prometheus_query_language[0].query;
-    expect(queryOf('triage-silent')).toContain(`[${firstGap + 15}m]`);
-    expect(queryOf('resolve-silent')).toContain(`[${secondGap + 15}m]`);
+    ['0 * * * *', 60, '*/5 * * * *', 5, {}],
+    ['10,20 * * * *', 60, '0 6 * * *', 1440, {}],
+    ['0 */5 * * *', 1440, '*/5 * * * 1-5', 10_080, {}],
+    ['*/90 * * * *', 60, '0 9-17 * * MON-FRI', 3840, { resolve: 3840 }],
+  ])(
+    'waits out the gap of "%s" (%i minutes) and of "%s" (%i), given %j',
+    (first, firstGap, second, secondGap, gaps) => {
+      const config = `${fixture('minimal')}triage: {schedule: "${first}"}\nresolve: {schedule: "${second}"}`;
+      const planned = copy.plan(config, { schedule_gap_minutes: gaps }).resources;
+      const queryOf = (key: string) =>
+        planned.find((resource) => resource.key === key).conditions[0].condition_prometheus_query_language[0].query;
+      expect(queryOf('triage-silent')).toContain(`[${firstGap + 15}m]`);
+      expect(queryOf('resolve-silent')).toContain(`[${secondGap + 15}m]`);
+    },
+  );
+
+  it.each([{ worker: 5 }, { triage: 0 }, { triage: 1.5 }])('refuses the gaps %j', (gaps) => {
+    const { errors } = copy.plan(fixture('minimal'), { schedule_gap_minutes: gaps });
+    expect(errors).toEqual([expect.stringContaining('whole minutes')]);
   });
 
   it.each([
