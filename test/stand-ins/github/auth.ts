@@ -1,17 +1,17 @@
 import { randomBytes, verify } from 'node:crypto';
 import type { Repo } from './repo.ts';
 import { created } from './route.ts';
-import { allows, KEYS, type Permissions, refuse, sameName, type World } from './state.ts';
+import { allows, type GitHubState, KEYS, type Permissions, refuse, sameName } from './state.ts';
 import { iso, repoView } from './views.ts';
 
-export function checkJwt(world: World, credential: string) {
+export function checkJwt(github: GitHubState, credential: string) {
   const [header, payload = '', signature = ''] = credential.split('.');
   if (!verify('sha256', Buffer.from(`${header}.${payload}`), KEYS.publicKey, Buffer.from(signature, 'base64url'))) {
     refuse(401, 'A JSON web token could not be decoded');
   }
   const { iss, exp } = JSON.parse(Buffer.from(payload, 'base64url').toString());
-  if (Number(iss) !== world.app.id) refuse(404, 'Integration not found');
-  const left = exp - world.now() / 1000;
+  if (Number(iss) !== github.app.id) refuse(404, 'Integration not found');
+  const left = exp - github.now() / 1000;
   if (left > 600) refuse(401, "'Expiration time' claim ('exp') is too far in the future");
   if (left <= 0) {
     const rest = 'must be a numeric value representing the future time at which the assertion expires';
@@ -19,29 +19,29 @@ export function checkJwt(world: World, credential: string) {
   }
 }
 
-export function checkToken(world: World, credential: string) {
-  const token = world.tokens.get(credential);
-  return token && world.now() < token.expires ? token : refuse(401, 'Bad credentials');
+export function checkToken(github: GitHubState, credential: string) {
+  const token = github.tokens.get(credential);
+  return token && github.now() < token.expires ? token : refuse(401, 'Bad credentials');
 }
 
-export function appView({ app, url }: World) {
+export function appView({ app, url }: GitHubState) {
   const owner = { type: app.personal ? 'User' : 'Organization' };
   return { id: app.id, slug: app.slug, html_url: `${url}/apps/${app.slug}`, owner, permissions: app.permissions };
 }
 
 /** Each account has one installation. */
-const installationId = (world: World, repo: Repo) => world.user(repo.owner).id;
+const installationId = (github: GitHubState, repo: Repo) => github.user(repo.owner).id;
 
-export function installationView(world: World, repo: Repo) {
-  const { app } = world;
-  const id = installationId(world, repo);
+export function installationView(github: GitHubState, repo: Repo) {
+  const { app } = github;
+  const id = installationId(github, repo);
   return {
     id,
     app_slug: app.slug,
-    html_url: `${world.url}/organizations/${repo.owner}/settings/installations/${id}`,
+    html_url: `${github.url}/organizations/${repo.owner}/settings/installations/${id}`,
     target_type: app.personal ? 'User' : 'Organization',
     permissions: app.accepted ?? app.permissions,
-    suspended_at: app.suspended ? iso(world.now()) : null,
+    suspended_at: app.suspended ? iso(github.now()) : null,
   };
 }
 
@@ -51,10 +51,10 @@ interface TokenRequest {
   permissions?: Permissions;
 }
 
-export function createToken(world: World, installation: number, wanted: TokenRequest) {
-  if (world.app.suspended) refuse(403, 'This installation has been suspended');
-  const held = world.app.accepted ?? world.app.permissions;
-  const own = world.repos.filter((repo) => repo.settings.installed && installationId(world, repo) === installation);
+export function createToken(github: GitHubState, installation: number, wanted: TokenRequest) {
+  if (github.app.suspended) refuse(403, 'This installation has been suspended');
+  const held = github.app.accepted ?? github.app.permissions;
+  const own = github.repos.filter((repo) => repo.settings.installed && installationId(github, repo) === installation);
   const pick = (test: (repo: Repo) => boolean) =>
     own.find(test) ??
     refuse(
@@ -69,9 +69,9 @@ export function createToken(world: World, installation: number, wanted: TokenReq
   if (!Object.entries(permissions).every(([name, level]) => allows(held, name, level))) {
     refuse(422, 'The permissions requested are not granted to this installation.');
   }
-  const token = `${'ghs'}_${world.app.id}_${randomBytes(30).toString('hex')}`;
-  const expires = world.now() + 3_600_000;
-  world.tokens.set(token, { repos: named.length > 0 ? named : own, permissions, expires });
+  const token = `${'ghs'}_${github.app.id}_${randomBytes(30).toString('hex')}`;
+  const expires = github.now() + 3_600_000;
+  github.tokens.set(token, { repos: named.length > 0 ? named : own, permissions, expires });
   const repositories = named.length > 0 ? named.map(repoView) : undefined;
   return created({ token, expires_at: iso(expires), permissions, repositories });
 }

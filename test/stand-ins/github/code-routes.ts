@@ -11,8 +11,8 @@ function repository({ repo, token }: Call) {
   return { ...repoView(repo), allow_auto_merge, parent: parent && repoView(parent) };
 }
 
-function permission({ world, repo, params }: Call) {
-  const user = world.users.find(({ login, deleted }) => sameName(login, params.username) && !deleted);
+function permission({ github, repo, params }: Call) {
+  const user = github.users.find(({ login, deleted }) => sameName(login, params.username) && !deleted);
   if (!user) refuse(404, `${params.username} is not a user`);
   const role = repo.roles.get(user) ?? (repo.settings.public ? 'read' : 'none');
   return { permission: { maintain: 'write', triage: 'read' }[role] ?? role, role_name: role };
@@ -41,7 +41,7 @@ function classicProtection(call: Call) {
   return {
     required_pull_request_reviews: {
       required_approving_review_count: approvals,
-      bypass_pull_request_allowances: appCanBypass ? { apps: [{ id: call.world.app.id }] } : undefined,
+      bypass_pull_request_allowances: appCanBypass ? { apps: [{ id: call.github.app.id }] } : undefined,
     },
   };
 }
@@ -72,8 +72,8 @@ function createTree({ repo, token, body }: Call) {
   return created({ sha: repo.git.tree(body.base_tree, body.tree) });
 }
 
-function createCommit({ world, repo, body }: Call) {
-  const by = { author: world.bot, committer: WEB_FLOW, at: world.now() };
+function createCommit({ github, repo, body }: Call) {
+  const by = { author: github.bot, committer: WEB_FLOW, at: github.now() };
   const sha = repo.git.commit(body.tree, body.parents ?? [], body.message, by);
   if (!body.author && !body.committer && !body.signature) repo.signed.add(sha);
   return created({ sha });
@@ -86,21 +86,21 @@ function getRef({ repo, params }: Call) {
   return refView(branch, repo.git.tip(branch) ?? refuse(404, 'Not Found'));
 }
 
-function createRef({ world, repo, body }: Call) {
+function createRef({ github, repo, body }: Call) {
   const branch = /^refs\/heads\/(.+)/.exec(body.ref)?.[1] ?? refuse(422, 'Reference name is not valid');
   if (repo.git.tip(branch)) refuse(422, 'Reference already exists');
   if (repo.git.branches().some((other) => other.startsWith(`${branch}/`) || branch.startsWith(`${other}/`))) {
     refuse(422, 'Reference update failed');
   }
-  repo.setBranch(world.bot, branch, repo.git.resolve(body.sha) ?? refuse(422, 'Object does not exist'));
+  repo.setBranch(github.bot, branch, repo.git.resolve(body.sha) ?? refuse(422, 'Object does not exist'));
   return created(refView(branch, body.sha));
 }
 
-function updateRef({ world, repo, params, body }: Call) {
+function updateRef({ github, repo, params, body }: Call) {
   const branch = params.ref.replace(/^heads\//, '');
   const tip = repo.git.tip(branch) ?? refuse(422, 'Reference does not exist');
   if (!body.force && !repo.git.isAncestor(tip, body.sha)) refuse(422, 'Update is not a fast forward');
-  repo.setBranch(world.bot, branch, body.sha);
+  repo.setBranch(github.bot, branch, body.sha);
   return refView(branch, body.sha);
 }
 

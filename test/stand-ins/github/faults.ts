@@ -1,5 +1,5 @@
 import type { Exchange } from './api.ts';
-import { refuse, type World } from './state.ts';
+import { type GitHubState, refuse } from './state.ts';
 
 export interface Fault {
   /** Default: 502. `lost` closes the connection, and `cut` ends a 200 halfway through its body. */
@@ -32,22 +32,22 @@ export class Triggers<T extends { times?: number }> {
   }
 }
 
-export function rateLimitFault(world: World, kind: 'primary' | 'secondary', seconds: number) {
+export function rateLimitFault(github: GitHubState, kind: 'primary' | 'secondary', seconds: number) {
   if (kind === 'secondary') {
     const message = 'You have exceeded a secondary rate limit. Please wait a few minutes before you try again.';
     return { status: 403, message, headers: { 'retry-after': String(seconds) } };
   }
-  const reset = String(Math.floor(world.now() / 1000) + seconds);
+  const reset = String(Math.floor(github.now() / 1000) + seconds);
   const headers = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': reset };
   return { status: 403, message: 'API rate limit exceeded for installation.', headers };
 }
 
 /** Counts the requests that were let through, and refuses the one that is too many. */
-export function rateLimiter(world: World) {
+export function rateLimiter(github: GitHubState) {
   const accepted: Exchange[] = [];
   return (exchange: Exchange) => {
     if (exchange.kind === 'auth') return;
-    const { requestsPerHour, writesPerHour, writesPerMinute } = world.limits;
+    const { requestsPerHour, writesPerHour, writesPerMinute } = github.limits;
     const writes = exchange.kind === 'write' ? accepted.filter(({ kind }) => kind === 'write') : [];
     const limits = [
       ['primary', accepted, requestsPerHour, 3_600_000],
@@ -57,7 +57,7 @@ export function rateLimiter(world: World) {
     for (const [kind, counted, most, period] of limits) {
       const freeAt = (counted[counted.length - most]?.at ?? Number.NEGATIVE_INFINITY) + period;
       if (freeAt <= exchange.at) continue;
-      const { status, message, headers } = rateLimitFault(world, kind, Math.ceil((freeAt - exchange.at) / 1000));
+      const { status, message, headers } = rateLimitFault(github, kind, Math.ceil((freeAt - exchange.at) / 1000));
       refuse(status, message, { headers });
     }
     accepted.push(exchange);

@@ -1,6 +1,6 @@
 import type { Repo } from './repo.ts';
 import { demand } from './route.ts';
-import { HttpError, type Token, type User, type World } from './state.ts';
+import { type GitHubState, HttpError, type Token, type User } from './state.ts';
 import { iso } from './views.ts';
 
 interface Operation {
@@ -53,7 +53,7 @@ function blame({ repo, token, variables, notFound }: Operation) {
   if (porcelain === undefined) return { object: notFound() };
   const ranges = [...porcelain.matchAll(/^(\w{40}) \d+ (\d+) (\d+)$/gm)].map(([, oid, start, count]) => {
     const [{ at, authorId }] = repo.git.log('-1', oid);
-    const user = repo.world.users.find(({ id, deleted }) => id === authorId && !deleted);
+    const user = repo.github.users.find(({ id, deleted }) => id === authorId && !deleted);
     return {
       startingLine: Number(start),
       endingLine: Number(start) + Number(count) - 1,
@@ -73,21 +73,21 @@ function workflows({ repo, token, variables }: Operation) {
   return { object: names ? { entries: names.map(entryOf) } : null };
 }
 
-function markReady(world: World, token: Token, id: string) {
+function markReady(github: GitHubState, token: Token, id: string) {
   demand(token, 'pull_requests:write');
   demand(token, 'contents:write');
   const [, repoId, number] = id.split('-').map(Number);
   const repo = token.repos.find((candidate) => candidate.id === repoId);
   if (!repo) throw new HttpError(404, 'Could not resolve to a node');
   repo.pull(number).pull.draft = false;
-  repo.record(world.bot, repo.pull(number), { event: 'ready_for_review' });
+  repo.record(github.bot, repo.pull(number), { event: 'ready_for_review' });
   return { markPullRequestReadyForReview: { clientMutationId: null } };
 }
 
 const QUERIES = { Editors: editors, FromBranch: fromBranch, Blame: blame, Workflows: workflows };
 
 /** Answers logmend's operations by name. Their text is checked against GitHub's schema by a test. */
-export function graphql(world: World, token: Token, body: { query: string; variables: Record<string, string> }) {
+export function graphql(github: GitHubState, token: Token, body: { query: string; variables: Record<string, string> }) {
   const { query, variables } = body;
   const name = /^(?:query|mutation) (\w+)/.exec(query)?.[1];
   const errors: object[] = [];
@@ -96,8 +96,8 @@ export function graphql(world: World, token: Token, body: { query: string; varia
     return null;
   };
   try {
-    if (name === 'MarkReady') return { data: markReady(world, token, variables.id) };
-    const repo = world.repoNamed(`${variables.owner}/${variables.repo}`);
+    if (name === 'MarkReady') return { data: markReady(github, token, variables.id) };
+    const repo = github.repoNamed(`${variables.owner}/${variables.repo}`);
     const visible = repo?.settings.installed && token.repos.includes(repo);
     const repository = visible
       ? QUERIES[name as keyof typeof QUERIES]({ repo, token, variables, notFound })

@@ -12,17 +12,17 @@ function issueOf(call: Call, level: 'read' | 'write') {
   if (!issue.pull) demandIssues(call);
   if (issue.gone === 'deleted') refuse(410, 'This issue was deleted');
   if (issue.movedTo?.settings.public) {
-    const location = `${call.world.apiUrl}/repositories/${issue.movedTo.id}/issues/1`;
+    const location = `${call.github.apiUrl}/repositories/${issue.movedTo.id}/issues/1`;
     refuse(301, 'Moved Permanently', { headers: { location } });
   }
   return issue.gone ? refuse(404, 'Not Found') : issue;
 }
 
-function acceptLabels({ world, body }: Call, already: number): string[] {
+function acceptLabels({ github, body }: Call, already: number): string[] {
   const labels = body.labels ?? [];
   for (const label of labels) checkLength('name', label, 50);
   if (already + labels.length > 100) invalid({ field: 'labels', message: 'Issues cannot have more than 100 labels' });
-  return world.faults.dropsLabels ? [] : labels;
+  return github.faults.dropsLabels ? [] : labels;
 }
 
 function listIssues(call: Call) {
@@ -40,32 +40,32 @@ function listIssues(call: Call) {
 }
 
 function createIssue(call: Call) {
-  const { world, repo, body } = call;
+  const { github, repo, body } = call;
   demandIssues(call);
   checkText(body, 'title');
   const fields = { title: body.title, body: body.body ?? '', labels: acceptLabels(call, 0) };
-  return created(issueView(repo, repo.open(world.bot, fields)));
+  return created(issueView(repo, repo.open(github.bot, fields)));
 }
 
 function updateIssue(call: Call) {
-  const { world, repo, body } = call;
+  const { github, repo, body } = call;
   const issue = issueOf(call, 'write');
   checkText(body);
-  if (body.title !== undefined || body.body !== undefined) repo.edit(world.bot, issue, body);
-  if (body.state) repo.setState(world.bot, issue, body.state, body.state_reason);
+  if (body.title !== undefined || body.body !== undefined) repo.edit(github.bot, issue, body);
+  if (body.state) repo.setState(github.bot, issue, body.state, body.state_reason);
   return issueView(repo, issue);
 }
 
 function createComment(call: Call) {
-  const { world, repo, body } = call;
+  const { github, repo, body } = call;
   const issue = issueOf(call, 'write');
   checkText(body, 'body');
   if (issue.locked) refuse(403, 'Unable to create comment because issue is locked.');
   if (repo.comments(issue.number).length >= 2500) {
     refuse(403, 'Commenting is disabled on issues with more than 2500 comments');
   }
-  const { id } = repo.record(world.bot, issue, { event: 'commented', body: body.body });
-  return created({ id, body: body.body, user: userView(world.bot) });
+  const { id } = repo.record(github.bot, issue, { event: 'commented', body: body.body });
+  return created({ id, body: body.body, user: userView(github.bot) });
 }
 
 function updateComment({ repo, params, body }: Call) {
@@ -82,13 +82,13 @@ function updateComment({ repo, params, body }: Call) {
 
 function addLabels(call: Call) {
   const issue = issueOf(call, 'write');
-  for (const label of acceptLabels(call, issue.labels.length)) call.repo.addLabel(call.world.bot, issue, label);
+  for (const label of acceptLabels(call, issue.labels.length)) call.repo.addLabel(call.github.bot, issue, label);
   return labelsView(issue);
 }
 
 function removeLabel(call: Call) {
   const issue = issueOf(call, 'write');
-  call.repo.removeLabel(call.world.bot, issue, call.params.name);
+  call.repo.removeLabel(call.github.bot, issue, call.params.name);
   return labelsView(issue);
 }
 

@@ -9,14 +9,14 @@ export type Role = 'admin' | 'maintain' | 'write' | 'triage' | 'read' | 'none';
  * to do no more than that role could. A login that ends in `[bot]` is another App.
  */
 export function person(repo: Repo, login: string, role: Role) {
-  const { world } = repo;
-  const user = world.user(login);
+  const { github } = repo;
+  const user = github.user(login);
   if (role === 'none') repo.roles.delete(user);
   else repo.roles.set(user, role);
   const record = (number: number, entry: Parameters<Repo['record']>[2]) => repo.record(user, repo.item(number), entry);
 
   function setAssigned(number: number, who: string, assigned: boolean) {
-    const [issue, subject] = [repo.item(number), world.user(who)];
+    const [issue, subject] = [repo.item(number), github.user(who)];
     issue.assignees = [...issue.assignees.filter((other) => other !== subject), ...(assigned ? [subject] : [])];
     record(number, { event: assigned ? 'assigned' : 'unassigned', subject });
   }
@@ -25,14 +25,14 @@ export function person(repo: Repo, login: string, role: Role) {
   function push(branch: string, files: Files, { message = 'Change', force = false } = {}) {
     const { git } = repo;
     const tip = git.tip(branch) ?? (git.tip(repo.settings.defaultBranch) as string);
-    const by = { author: user, committer: user, at: world.now() };
+    const by = { author: user, committer: user, at: github.now() };
     const commit = git.commit(git.treeWith(tip, files), [force ? `${tip}^` : tip], message, by);
     repo.setBranch(user, branch, commit);
     return commit;
   }
 
   function review(number: number, state: Review['state'], body = '', comments: Review['comments'] = []) {
-    const given = { id: world.nextId(), user, state, body, comments };
+    const given = { id: github.nextId(), user, state, body, comments };
     repo.pull(number).pull.reviews.push(given);
     record(number, { event: 'reviewed', body });
     return given;

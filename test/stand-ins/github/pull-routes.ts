@@ -5,10 +5,10 @@ import { commitView, pullView, userView } from './views.ts';
 
 const pullOf = ({ repo, params }: Call) => repo.pull(Number(params.pull_number));
 
-function createPull({ world, repo, token, body }: Call) {
+function createPull({ github, repo, token, body }: Call) {
   checkText(body, 'title');
   const [branch, owner = repo.owner] = body.head.split(':').reverse();
-  const network = world.repos.filter((other) => !other.deleted && [other, other.settings.parent].includes(repo));
+  const network = github.repos.filter((other) => !other.deleted && [other, other.settings.parent].includes(repo));
   const isHead = (other: Repo) =>
     body.head_repo ? sameName(other.name, body.head_repo) : sameName(other.owner, owner);
   const headRepo = network.find(isHead) ?? invalid({ field: 'head', code: 'invalid' });
@@ -18,11 +18,11 @@ function createPull({ world, repo, token, body }: Call) {
   if (headRepo !== repo && body.maintainer_can_modify !== false) {
     invalid({ field: 'fork_collab', code: 'custom', message: "Fork collab can't be granted without permission" });
   }
-  return created(pullView(repo, repo.openPull(world.bot, headRepo, { ...body, branch })));
+  return created(pullView(repo, repo.openPull(github.bot, headRepo, { ...body, branch })));
 }
 
 function requestReviewers(call: Call) {
-  const { world, repo, token, body } = call;
+  const { github, repo, token, body } = call;
   const { reviewers = [] as string[], team_reviewers: teams = [] as string[] } = body;
   const item = pullOf(call);
   const isCollaborator = (login: string) => [...repo.roles.keys()].some((user) => sameName(user.login, login));
@@ -31,7 +31,7 @@ function requestReviewers(call: Call) {
   }
   if (teams.length > 0 && !token.permissions.members) invalid({ message: 'Could not resolve to a node' });
   item.pull.reviewers.push(...reviewers, ...teams.map((team: string) => `${repo.owner}/${team}`));
-  repo.record(world.bot, item, { event: 'review_requested' });
+  repo.record(github.bot, item, { event: 'review_requested' });
   return created(pullView(repo, item));
 }
 
@@ -99,7 +99,7 @@ function listAnnotations(call: Call) {
 function redirectToLog(call: Call) {
   const { id, log } = checkWithId(call, call.params.job_id);
   if (log === undefined) refuse(410, 'The log has expired');
-  refuse(302, 'Found', { headers: { location: `${call.world.url}/job-logs/${id}` } });
+  refuse(302, 'Found', { headers: { location: `${call.github.url}/job-logs/${id}` } });
 }
 
 function listPulls(call: Call) {

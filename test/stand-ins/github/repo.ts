@@ -1,5 +1,14 @@
 import { type Files, Git, WEB_FLOW } from './git.ts';
-import { type Check, type Entry, type Issue, invalid, refuse, sameName, type User, type World } from './state.ts';
+import {
+  type Check,
+  type GitHubState,
+  type Issue,
+  invalid,
+  refuse,
+  sameName,
+  type TimelineEntry,
+  type User,
+} from './state.ts';
 
 const DEFAULTS = {
   public: false,
@@ -23,7 +32,7 @@ export type RepoOptions = Partial<typeof DEFAULTS>;
 
 /** A repository, and what can happen to it whoever asks. Tests may change `settings` at any time. */
 export class Repo {
-  world: World;
+  github: GitHubState;
   id: number;
   name: string;
   settings: typeof DEFAULTS;
@@ -38,9 +47,9 @@ export class Repo {
   signed = new Set<string>();
   #git?: Git;
 
-  constructor(world: World, name: string, options: RepoOptions) {
-    this.world = world;
-    this.id = world.nextId();
+  constructor(github: GitHubState, name: string, options: RepoOptions) {
+    this.github = github;
+    this.id = github.nextId();
     this.name = name;
     this.settings = { ...DEFAULTS, ...options };
   }
@@ -54,8 +63,8 @@ export class Repo {
     if (this.#git) return this.#git;
     const { defaultBranch, parent, files } = this.settings;
     const git = new Git(defaultBranch, parent?.git);
-    const founder = this.world.user('founder');
-    const long = { author: founder, committer: founder, at: this.world.now() - 400 * 86_400_000 };
+    const founder = this.github.user('founder');
+    const long = { author: founder, committer: founder, at: this.github.now() - 400 * 86_400_000 };
     const first = parent?.git.tip(defaultBranch) ?? git.commit(git.treeWith(undefined, files), [], 'Start', long);
     git.run(['update-ref', `refs/heads/${defaultBranch}`, first]);
     this.#git = git;
@@ -98,7 +107,7 @@ export class Repo {
     const commit = this.git.resolve(ref) ?? refuse(422, `No commit found for SHA: ${ref}`);
     this.checks.set(
       commit,
-      checks.map((check) => ({ id: this.world.nextId(), kind: 'actions', ...check })),
+      checks.map((check) => ({ id: this.github.nextId(), kind: 'actions', ...check })),
     );
   }
 
@@ -106,16 +115,16 @@ export class Repo {
   seedIssues(count: number, make: (index: number) => Seed = () => ({})) {
     return Array.from({ length: count }, (_, index) => {
       const { title = `Bug ${index}`, body = '', labels = [], closed, at } = make(index);
-      const issue = this.open(this.world.bot, { title, body, labels }, at);
-      if (closed) this.setState(this.world.bot, issue, 'closed', closed, at);
+      const issue = this.open(this.github.bot, { title, body, labels }, at);
+      if (closed) this.setState(this.github.bot, issue, 'closed', closed, at);
       return issue;
     });
   }
 
-  open(user: User, fields: Pick<Issue, 'title' | 'body' | 'labels' | 'pull'>, at = this.world.now()) {
+  open(user: User, fields: Pick<Issue, 'title' | 'body' | 'labels' | 'pull'>, at = this.github.now()) {
     const issue: Issue = {
       ...fields,
-      id: this.world.nextId(),
+      id: this.github.nextId(),
       number: this.items.length + 1,
       user,
       state: 'open',
@@ -135,13 +144,13 @@ export class Repo {
     return issue;
   }
 
-  touch(issue: Issue, at = this.world.now()) {
+  touch(issue: Issue, at = this.github.now()) {
     issue.updatedAt = at;
     issue.versions.push({ ...issue });
   }
 
-  record(actor: User, issue: Issue, entry: Omit<Entry, 'id' | 'actor' | 'at'>, at = this.world.now()) {
-    const recorded = { ...entry, id: this.world.nextId(), actor, at };
+  record(actor: User, issue: Issue, entry: Omit<TimelineEntry, 'id' | 'actor' | 'at'>, at = this.github.now()) {
+    const recorded = { ...entry, id: this.github.nextId(), actor, at };
     issue.timeline.push(recorded);
     this.touch(issue, at);
     return recorded;
@@ -163,7 +172,7 @@ export class Repo {
   }
 
   /** The reason is ignored unless the state changes. */
-  setState(actor: User, issue: Issue, state: Issue['state'], reason = 'completed', at = this.world.now()) {
+  setState(actor: User, issue: Issue, state: Issue['state'], reason = 'completed', at = this.github.now()) {
     if (issue.state === state) return;
     const closed = state === 'closed';
     Object.assign(issue, { state, reason: closed ? reason : 'reopened', closedAt: closed ? at : undefined });
@@ -180,7 +189,7 @@ export class Repo {
   }
 
   #openPullsFrom(branch: string) {
-    return this.world.repos.flatMap((repo) =>
+    return this.github.repos.flatMap((repo) =>
       repo.pulls
         .filter(({ state, pull }) => state === 'open' && pull.headRepo === this && pull.branch === branch)
         .map((item) => ({ repo, item })),
@@ -220,7 +229,7 @@ export class Repo {
     if (pull.draft || item.state !== 'open') throw new Error(`Pull request ${number} is a draft, or closed`);
     const base = this.git.tip(pull.base) as string;
     const tree = this.git.run(['merge-tree', '--write-tree', base, pull.head]);
-    const by = { author: item.user, committer: WEB_FLOW, at: this.world.now() };
+    const by = { author: item.user, committer: WEB_FLOW, at: this.github.now() };
     pull.mergeCommit = this.git.commit(tree, [base], `${item.title} (#${number})`, by);
     this.setBranch(actor, pull.base, pull.mergeCommit);
     this.record(actor, item, { event: 'merged' });

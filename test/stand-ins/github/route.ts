@@ -1,8 +1,8 @@
 import type { Repo } from './repo.ts';
-import { allows, type Issue, invalid, refuse, type Token, type World } from './state.ts';
+import { allows, type GitHubState, type Issue, invalid, refuse, type Token } from './state.ts';
 
 export interface Call {
-  world: World;
+  github: GitHubState;
   repo: Repo;
   token: Token;
   /** The path below the repository's, as it was sent. */
@@ -46,21 +46,21 @@ export function demand(token: Token, needs: string) {
 }
 
 /** One page, by offset, with the link to the next. */
-export function paged<T>({ world, repo, path, query, headers }: Call, items: T[]) {
+export function paged<T>({ github, repo, path, query, headers }: Call, items: T[]) {
   const size = Math.min(Number(query.get('per_page') ?? 30), 100);
   const page = Number(query.get('page') ?? 1);
   if (page * size < items.length) {
     const next = new URLSearchParams(query);
     next.set('page', String(page + 1));
-    headers.link = `<${world.apiUrl}/repositories/${repo.id}${path}?${next}>; rel="next"`;
+    headers.link = `<${github.apiUrl}/repositories/${repo.id}${path}?${next}>; rel="next"`;
   }
   return items.slice((page - 1) * size, page * size);
 }
 
 /** The items as a listing shows them: perhaps late, by default only the open ones, and newest first. */
-export function listing({ world, query }: Call, items: Issue[]) {
-  const { listingLag } = world.faults;
-  const seenAt = world.now() - listingLag;
+export function listing({ github, query }: Call, items: Issue[]) {
+  const { listingLag } = github.faults;
+  const seenAt = github.now() - listingLag;
   const state = query.get('state') ?? 'open';
   const key = query.get('sort') === 'updated' ? 'updatedAt' : 'createdAt';
   const shown = items

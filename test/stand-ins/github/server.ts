@@ -5,7 +5,7 @@ import { type Fault, rateLimiter, rateLimitFault, Triggers } from './faults.ts';
 import { person, type Role } from './people.ts';
 import { Repo, type RepoOptions } from './repo.ts';
 import { Created } from './route.ts';
-import { HttpError, KEYS, World } from './state.ts';
+import { GitHubState, HttpError, KEYS } from './state.ts';
 import { answerGit, answerWeb, GIT_PATH, type Page, WEB_PATH } from './web.ts';
 
 function json(status: number, body: unknown, headers = {}): Page {
@@ -23,7 +23,7 @@ function json(status: number, body: unknown, headers = {}): Page {
  *     github.advance(3 * DAY);
  *     expect(shop.issues).toHaveLength(1);
  */
-class GitHub extends World {
+class GitHub extends GitHubState {
   appId = this.app.id;
   privateKey = KEYS.privateKey;
   env = { LOGMEND_GITHUB_KEY: KEYS.privateKey };

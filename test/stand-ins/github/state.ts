@@ -11,7 +11,7 @@ export interface User {
   deleted?: boolean;
 }
 
-export interface Entry {
+export interface TimelineEntry {
   id: number;
   event: string;
   actor: User;
@@ -58,7 +58,7 @@ export interface Issue {
   createdAt: number;
   updatedAt: number;
   closedAt?: number;
-  timeline: Entry[];
+  timeline: TimelineEntry[];
   editors: User[];
   /** What it looked like after each change, for listings that lag. */
   versions: Issue[];
@@ -118,7 +118,7 @@ export const KEYS = generateKeyPairSync('rsa', {
 });
 
 /** All that the stand-in knows. */
-export class World {
+export class GitHubState {
   url = '';
   /** The REST API, laid out as on GitHub Enterprise Server. It also answers at the root, as on api.github.com. */
   apiUrl = '';

@@ -1,6 +1,6 @@
 import { type Git, WEB_FLOW } from './git.ts';
 import type { Repo } from './repo.ts';
-import type { Entry, Issue, PullState, User } from './state.ts';
+import type { Issue, PullState, TimelineEntry, User } from './state.ts';
 
 /** GitHub tells time to the second. */
 export const iso = (time: number | undefined) =>
@@ -32,7 +32,7 @@ function commonView(repo: Repo, issue: Issue) {
     id: issue.id,
     node_id: `node-${repo.id}-${issue.number}`,
     number: issue.number,
-    html_url: `${repo.world.url}/${repo.name}/${issue.pull ? 'pull' : 'issues'}/${issue.number}`,
+    html_url: `${repo.github.url}/${repo.name}/${issue.pull ? 'pull' : 'issues'}/${issue.number}`,
     title: issue.title,
     body: issue.body || null,
     state: issue.state,
@@ -64,7 +64,7 @@ export function pullView(repo: Repo, item: Issue) {
   };
 }
 
-export function entryView({ id, event, actor, at, body, label, reason, subject, rename }: Entry) {
+export function entryView({ id, event, actor, at, body, label, reason, subject, rename }: TimelineEntry) {
   if (event === 'reviewed') return { id, event, user: userView(actor), body, submitted_at: iso(at) };
   return {
     id,
@@ -80,7 +80,7 @@ export function entryView({ id, event, actor, at, body, label, reason, subject, 
 }
 
 export function commitView(repo: Repo, commit: ReturnType<Git['log']>[number]) {
-  const userOf = (id: number) => userView([WEB_FLOW, ...repo.world.users].find((user) => user.id === id));
+  const userOf = (id: number) => userView([WEB_FLOW, ...repo.github.users].find((user) => user.id === id));
   return {
     sha: commit.sha,
     author: userOf(commit.authorId),

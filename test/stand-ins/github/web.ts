@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import type { Exchange } from './api.ts';
 import { manifestPage } from './manifest.ts';
-import type { World } from './state.ts';
+import type { GitHubState } from './state.ts';
 
 export interface Page {
   status: number;
@@ -21,17 +21,17 @@ export const GIT_PATH = /^\/([^/]+\/[^/]+)\.git(\/.*)$/;
 export const WEB_PATH = /\/settings\/apps\/new$|^\/job-logs\/|^\/favicon/;
 
 /** Clones and fetches, by git's own HTTP server. */
-export async function answerGit(world: World, exchange: Exchange, request: IncomingMessage, body: Buffer) {
+export async function answerGit(github: GitHubState, exchange: Exchange, request: IncomingMessage, body: Buffer) {
   const [, name, rest] = GIT_PATH.exec(exchange.path) ?? [];
-  const repo = world.repoNamed(name);
+  const repo = github.repoNamed(name);
   exchange.repo = repo?.name;
   const basic = /^basic (.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
   const credential = Buffer.from(basic, 'base64').toString().split(':')[1];
-  const token = world.tokens.get(credential);
-  if (!token || token.expires <= world.now()) {
+  const token = github.tokens.get(credential);
+  if (!token || token.expires <= github.now()) {
     return plain(401, 'Invalid username or token.', { 'www-authenticate': 'Basic realm="GitHub"' });
   }
-  if (world.faults.cloneEchoesToken) return plain(403, `Token ${credential} (Basic ${basic}) was refused.`);
+  if (github.faults.cloneEchoesToken) return plain(403, `Token ${credential} (Basic ${basic}) was refused.`);
   if (!repo?.settings.installed || !token.repos.includes(repo)) return plain(404, 'Repository not found.');
   if (!token.permissions.contents) return plain(403, 'Write access to repository not granted.');
 
@@ -55,17 +55,17 @@ export async function answerGit(world: World, exchange: Exchange, request: Incom
   return { status: Number.parseInt(Status, 10), headers, content: output.subarray(headEnd + 4) };
 }
 
-export function answerWeb(world: World, url: URL, request: IncomingMessage, body: Buffer): Page {
+export function answerWeb(github: GitHubState, url: URL, request: IncomingMessage, body: Buffer): Page {
   if (request.method === 'POST') {
     return {
       status: 200,
       headers: { 'content-type': 'text/html' },
-      content: manifestPage(world, url, body.toString()),
+      content: manifestPage(github, url, body.toString()),
     };
   }
   // Logs are kept on another host, which refuses GitHub's tokens.
   if (request.headers.authorization) return plain(401, 'Server failed to authenticate the request.');
-  const checks = world.repos.flatMap((repo) => [...repo.checks.values()].flat());
+  const checks = github.repos.flatMap((repo) => [...repo.checks.values()].flat());
   const log = checks.find(({ id }) => url.pathname === `/job-logs/${id}`)?.log;
   return log === undefined ? plain(404, 'Not Found') : plain(200, log.replace(/^/gm, '2027-01-02T08:00:00.1234567Z '));
 }
