@@ -9,7 +9,7 @@ import type { Tool, ToolDefinition } from './tool.ts';
 import { Toolbox } from './toolbox.ts';
 import { Transcript } from './transcript.ts';
 
-export interface AgentJob<T> extends Omit<Opening, 'tools'> {
+interface AgentJob<T> extends Omit<Opening, 'tools'> {
   model: Model;
   limits: Limits;
   tools: readonly Tool[];

@@ -15,7 +15,7 @@ import { untrusted } from './untrusted.ts';
 
 type Server = Config['mcp'][number];
 
-export interface McpTools {
+interface McpTools {
   tools: Tool[];
   /** A line for each server or listed tool that cannot be used. */
   failures: string[];

@@ -7,7 +7,7 @@ import { redact, redactSource } from '../text/redact.ts';
 import { parseInput, specOf, type Tool, type ToolDefinition, type ToolOutput } from './tool.ts';
 
 /** What came of the calls of one reply. */
-export interface TurnResults<T> {
+interface TurnResults<T> {
   results: ToolResult[];
   /** Some call was no mere repeat. */
   progressed: boolean;

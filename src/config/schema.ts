@@ -203,5 +203,4 @@ export const configSchema = z.strictObject({
 export type Config = z.infer<typeof configSchema>;
 export type Route = Config['routes'][number];
 export type SourceConfig = Config['sources'][number];
-export type GroupingRules = Route['grouping'];
 export type Stage = 'triage' | 'fix';

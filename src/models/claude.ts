@@ -9,7 +9,7 @@ import type { Conversation, Model, Opening, Reply, SendOptions, Turn } from './m
 import type { Price } from './prices.ts';
 
 /** What the Anthropic, Vertex and Bedrock clients have in common. */
-export interface ClaudeClient {
+interface ClaudeClient {
   messages: {
     create(
       body: MessageCreateParamsNonStreaming,

@@ -9,7 +9,7 @@ const lineSchema = z.object({
   match: z.string().nullish(),
   calls: z.array(z.object({ name: z.string(), input: z.unknown().default({}) })),
 });
-export type ReplayLine = z.infer<typeof lineSchema>;
+type ReplayLine = z.infer<typeof lineSchema>;
 
 function parseLine(text: string, place: string): ReplayLine {
   let value: unknown;

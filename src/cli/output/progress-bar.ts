@@ -4,7 +4,7 @@ const QUIET_MS = 300;
 const BAR_CELLS = 30;
 const ERASE_LINE = '\r\u001b[K';
 
-export interface ProgressBar {
+interface ProgressBar {
   advance(bytes: number): void;
   clear(): void;
 }
