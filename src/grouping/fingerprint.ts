@@ -1,12 +1,18 @@
 import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { EventContext } from './context.ts';
 import { maskMessage, wordsOf } from './masking/mask.ts';
 import { withoutPlainNumbers } from './masking/numbers.ts';
-import { applyServerMasks } from './server-masks.ts';
+import { routeName } from './route.ts';
+import { withNeutralValues } from './server-masks.ts';
+import { type Site, siteOf } from './site.ts';
+import { shortened, titleOf, withoutNamespace } from './title.ts';
 import { type RootCause, rootCauseOf } from './trace.ts';
+import { hasName, type Upstream, upstreamAt, upstreamName } from './upstream.ts';
+import { plainMessage, withoutMinifiedNames } from './wording.ts';
 
 /** Raised whenever a change gives a known event another fingerprint. */
-export const FINGERPRINT_VERSION = 1;
+export const FINGERPRINT_VERSION = 2;
 
 /** What makes an event the bug that it is. No field is redacted. */
 export interface Identity {
@@ -15,6 +21,7 @@ export interface Identity {
   /** The root cause as this event words it, on one line. */
   title: string;
   type?: string;
+  /** The blamed function, with the route or the upstream where that stands in for it. */
   function?: string;
   /** The root cause's message, with its variable parts masked. */
   message: string;
@@ -38,97 +45,122 @@ export interface IdentityOptions {
 
 type Bug = Omit<Identity, 'title' | 'trace' | 'path' | 'upstream'>;
 
-/** How much of a message counts. It also bounds the work of masking. */
-const MESSAGE_CHARS = 1500;
-const CACHE_ENTRIES = 4096;
 /** A message that is masked as a whole. */
 const ANY_VALUE = '0';
+/** The last exception that a message names: `Sync failed: java.io.IOException: gone`. */
+const NAMED_EXCEPTION = /^(?:.*[:\]] |.* is )?((?:\w+(?:\.|\\|::)){0,20}[A-Z]\w*(?:Error|Exception))(?:: (.*)|:?$)/s;
+/** Errors whose whole message is the name of a part of the program: `TemplateDoesNotExist: shop/home.html`. */
+const NAMES_A_PART = /Template|View|Route|Setting/;
+const HTTP_FAILURE = /\b[45]\d\d\b/;
 
 export function fingerprintOf(...parts: string[]): string {
   return hash('sha256', parts.join('\0')).slice(0, 10);
 }
 
 /** A missing key is part of the bug when it is a setting or the code spells it out, and else data. */
-function isMissingData({ type, message, frame }: RootCause): boolean {
-  if (type !== 'KeyError' || !frame?.source || !/^'(?![A-Z]+_[A-Z_]+').*'$/.test(message)) return false;
-  return !applyServerMasks(frame.source).replaceAll('"', "'").includes(applyServerMasks(message));
+function isMissingData({ type, frame }: RootCause, message: string): boolean {
+  if (type !== 'KeyError' || !frame || !/^'(?![A-Z]+_[A-Z_]+').*'$/.test(message)) return false;
+  // A structured traceback quotes no code, so that only the key's form can tell.
+  if (!frame.source) return !/^'(?:[a-z][A-Za-z_]*|[A-Z][a-z]+[A-Z][A-Za-z]+|[A-Z]{4,})'$/.test(message);
+  return !withNeutralValues(frame.source).replaceAll('"', "'").includes(message);
 }
 
-/** The server's masks come first, so that texts which are equal under them get the same name. */
-function functionOf({ frame, language }: RootCause): string | undefined {
-  if (!frame) return undefined;
-  const [path, name] = [frame.path, frame.function].map((part) => part && applyServerMasks(part));
-  return language?.nameOf({ ...frame, path, function: name });
+/** The message as it counts: without the values that others may have replaced, and the names that a build makes up. */
+function countedMessage({ type, frame }: RootCause, said: string): string {
+  const message = shortened(withNeutralValues(said));
+  if (frame?.isMinified) return withoutMinifiedNames(message);
+  // The JVM gives the reason only until it has cached the failed lookup.
+  if (type === 'java.net.UnknownHostException') return message.split(':', 1)[0] ?? '';
+  return type && !message.includes(' ') && NAMES_A_PART.test(type) && /^\w/.test(message) ? `"${message}"` : message;
 }
 
-/** Cuts between words: half a word would count as a word, and half a secret would escape redaction. */
-function shortened(text: string): string {
-  if (text.length <= MESSAGE_CHARS) return text;
-  const space = text.lastIndexOf(' ', MESSAGE_CHARS);
-  return `${text.slice(0, space < 0 ? MESSAGE_CHARS : space)} …`;
+/** Several services can share one address. Their answers then differ in the path that was called, or in our own route. */
+function calledName(upstream: Upstream, said: string, route: string | undefined): string {
+  const name = upstreamName({ ...upstream, host: withNeutralValues(upstream.host) });
+  const path = hasName(upstream) || !HTTP_FAILURE.test(said) ? undefined : (upstream.path ?? route);
+  return path ? name + routeName(withNeutralValues(path)) : name;
 }
 
-/** Remembers recent results. The strings of a key must be copies: a slice would keep its whole event in memory. */
-function recall<T>(cache: Map<string, T>, key: string, compute: () => T): T {
-  let value = cache.get(key);
-  if (value === undefined) {
-    if (cache.size === CACHE_ENTRIES) cache.clear();
-    value = compute();
-    if (key.length <= 2 * MESSAGE_CHARS) cache.set(key, value);
-  }
-  return value;
-}
-
-function titleOf({ type, message }: RootCause, name: string | undefined): string {
-  const said = shortened(message);
-  const shortType = type?.slice(Math.max(type.lastIndexOf('.'), type.lastIndexOf('\\')) + 1);
-  const error = shortType && said ? `${shortType}: ${said}` : shortType || said || 'Error without a message';
-  const place = name && `(in ${name.slice(name.lastIndexOf('.', name.lastIndexOf('.') - 1) + 1)})`;
-  return [error, place].join(' ').trimEnd();
+/** Two layers print one exception with and without its package, and a logger puts its own words before it. */
+function causeOf(type: string, said: string): string {
+  const [, named = type, rest = said] = (type ? undefined : NAMED_EXCEPTION.exec(said)) ?? [];
+  const message = named === type || rest !== said ? rest.replace(/^(?:Error: |null$)/, '') : '';
+  return fingerprintOf(named === 'Error' ? '' : withoutNamespace(named), wordsOf(maskMessage(message, true)));
 }
 
 function bugOf(key: string): Bug {
-  const [service = '', type = '', name = '', isPinned, ...said] = key.split('\0');
-  const message = maskMessage(said.join(' '), isPinned === 'true');
+  const [service = '', type = '', own = '', called = '', trace, isData, codes = '', ...rest] = key.split('\0');
+  const said = rest.join(' ');
+  const message = maskMessage(`${isData === 'true' ? ANY_VALUE : said} ${codes}`.trim(), trace === 'app');
+  const isKnownAlready = called === '' || message.includes(called.replace(/^:/, ''));
+  // Which of a client's functions noticed the failure says nothing, once the host is known.
+  const kept = trace === 'library' && /^[a-z]/.test(called) ? '' : own;
+  const name = isKnownAlready ? own : `${kept} → ${called}`.trim();
   // Loggers print or drop a plain `Error: ` as they please.
-  const [kind, words] = [type === 'Error' ? '' : type, wordsOf(message)];
+  const parts = [type === 'Error' ? '' : type, name, wordsOf(message)];
   return {
-    fingerprint: fingerprintOf(service, kind, name, words),
+    fingerprint: fingerprintOf(service, ...parts),
     service,
-    type: type || undefined,
+    type: type || NAMED_EXCEPTION.exec(said)?.[1],
     function: name || undefined,
     message,
-    signature: fingerprintOf(kind, name, words),
-    cause: fingerprintOf(kind, words),
+    signature: fingerprintOf(...parts),
+    cause: causeOf(type, said),
   };
 }
 
-const byWording = new Map<string, Identity>();
-const byMaskedWording = new Map<string, Bug>();
+const MOST_KEY_CHARS = 3000;
+const bugs = new LRUCache<string, Bug>({ max: 4096 });
+
+/** All that a bug holds is cut from its key, which is a copy: a slice of the text would keep the event in memory. */
+function bugFor(parts: (string | boolean | undefined)[]): Bug {
+  const key = parts.join('\0');
+  const known = bugs.get(key);
+  if (known) return known;
+  const bug = bugOf(key);
+  if (key.length <= MOST_KEY_CHARS) bugs.set(key, bug);
+  return bug;
+}
+
+const NO_SITE: Site = { name: '', short: '', isNameless: true };
 
 /** The identity of one event. */
-export function identityOf(service: string, text: string, options: IdentityOptions = {}): Readonly<Identity> {
+export function identityOf(service: string, text: string, options: IdentityOptions = {}): Identity {
   const { appFrames, context } = options;
   const cause = rootCauseOf(text, appFrames);
-  const { type = '', frame } = cause;
-  const isPinned = frame?.inApp ? 'true' : 'false';
-  const isData = cause.isBadInput || isMissingData(cause);
-  const wording = [
+  const { type, frame, language, codes } = cause;
+  const trace = frame ? (frame.inApp ? 'app' : 'library') : 'none';
+  const site = frame && language ? siteOf(frame, language) : NO_SITE;
+  const isNamed = trace === 'app' && !site.isNameless && !cause.isHandler;
+  const route = trace === 'app' && !isNamed && context?.route ? ` ${routeName(withNeutralValues(context.route))}` : '';
+  const address = context?.upstream ?? cause.address;
+  const upstream = address ? upstreamAt(address) : undefined;
+
+  const said = plainMessage(cause.message);
+  const message = countedMessage(cause, said);
+  const called = upstream && !isNamed ? calledName(upstream, message, route ? undefined : context?.route) : '';
+  const isData = cause.isBadInput || isMissingData(cause, message);
+  const kind = type && withNeutralValues(type);
+  const details = codes && withNeutralValues(codes);
+  const bug = bugFor([service, kind, site.name + route, called, trace, isData, details, withoutPlainNumbers(message)]);
+
+  const host = upstream && (upstream.port ? `${upstream.host}:${upstream.port}` : upstream.host);
+  return {
+    fingerprint: bug.fingerprint,
     service,
-    type,
-    frame?.path,
-    frame?.function,
-    isPinned,
-    isData,
-    context?.upstream,
-    cause.message,
-  ].join('\0');
-  return recall(byWording, wording, () => {
-    const name = functionOf(cause);
-    const parts = applyServerMasks([type, name ?? '', isPinned, isData ? ANY_VALUE : cause.message].join('\0'));
-    const key = [service, withoutPlainNumbers(shortened(parts))].join('\0');
-    const bug = recall(byMaskedWording, key, () => bugOf(key));
-    const trace = frame ? (frame.inApp ? 'app' : 'library') : 'none';
-    return { ...bug, title: titleOf(cause, name), trace, path: frame?.path, upstream: context?.upstream };
-  });
+    title: titleOf({
+      type,
+      message: codes ? `${said} ${codes}`.trimStart() : said || (cause.wrapperMessage ?? ''),
+      place: site.short + route,
+      host: called && upstream && (hasName(upstream) ? upstream.host : upstream.host + called),
+    }),
+    type: bug.type,
+    function: bug.function,
+    message: bug.message,
+    trace,
+    path: frame?.path,
+    upstream: host,
+    signature: bug.signature,
+    cause: bug.cause,
+  };
 }

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { LRUCache } from 'lru-cache';
 import type { RE2JS } from 're2js';
 import { routeFor } from '../config/routes.ts';
 import type { Route } from '../config/schema.ts';
@@ -51,11 +52,10 @@ export function createIdentify(routes: readonly Route[], unrouted: 'keep' | 'dro
   const byRoute = new Map<Route | undefined, Identify>(routes.map((route) => [route, identifyOn(route)]));
   const withoutRoute: Identify = (service, text, context) =>
     unrouted === 'keep' ? identityOf(service, text, { context }) : undefined;
-  const byService = new Map<string, Identify>();
+  const byService = new LRUCache<string, Identify>({ max: MOST_REMEMBERED_SERVICES });
   return (service, text, context) => {
     let identify = byService.get(service);
     if (!identify) {
-      if (byService.size === MOST_REMEMBERED_SERVICES) byService.clear();
       identify = byRoute.get(routeFor(routes, service)) ?? withoutRoute;
       byService.set(service, identify);
     }

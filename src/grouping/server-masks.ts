@@ -1,3 +1,5 @@
+import { MASK } from '../text/masks.ts';
+
 const DATE = '[0-9]{4}-[0-9]{2}-[0-9]{2}';
 const TIME = '[0-9]{2}:[0-9]{2}:[0-9]{2}';
 const ID_LENGTH = 14;
@@ -29,8 +31,17 @@ const COMPILED = SERVER_MASKS.map(({ pattern, replacement }) => ({ regex: new Re
 /** Part of every match of a mask, and far quicker to rule out. */
 const HINT = new RegExp(String.raw`:\d\d:|-[\da-f]{4}-|_[A-Za-z\d]{${ID_LENGTH}}`);
 
-export function applyServerMasks(text: string): string {
+function applyServerMasks(text: string): string {
   return HINT.test(text)
     ? COMPILED.reduce((masked, { regex, replacement }) => masked.replace(regex, replacement), text)
     : text;
+}
+
+const REDACTED = new RegExp(MASK, 'g');
+/** A number too long to be a code. Unlike a mask it also passes for part of a word, a path or a URL. */
+const ANY_VALUE = '1000000';
+
+/** The text with one value in place of all that a log store or the redaction may have replaced. */
+export function withNeutralValues(text: string): string {
+  return applyServerMasks(text.includes('[redacted') ? text.replace(REDACTED, ANY_VALUE) : text);
 }

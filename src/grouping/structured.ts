@@ -1,4 +1,5 @@
 import { parseJson } from '../text/json.ts';
+import { MASK } from '../text/masks.ts';
 import { NAMES_A_CODE } from './masking/words.ts';
 import { withoutPrefix } from './prefix.ts';
 
@@ -32,10 +33,15 @@ export function unescaped(text: string): string {
   return text.replace(/\\[nrt"'\\/]|#01[12]/g, (sequence) => ESCAPES[sequence] ?? sequence.slice(1));
 }
 
+/** A mask in place of a number stands without quotes, which JSON does not allow. */
+const BARE_MASK = new RegExp(`(?<=[^\\\\]": ?)${MASK.source}`, 'g');
+const quoteMasks = (json: string): string => (json.includes('[redacted') ? json.replace(BARE_MASK, '"$&"') : json);
+
 function jsonIn(line: string): { head: string; fields: Field[] } | undefined {
   const start = line.search(/\{\s*"/);
   const end = line.lastIndexOf('}') + 1;
-  const record = start < 0 ? undefined : parseJson(line.slice(start, end));
+  // An object in a list is a validator's complaint, and no record.
+  const record = start < 0 || line[start - 1] === '[' ? undefined : parseJson(quoteMasks(line.slice(start, end)));
   return record
     ? { head: line.slice(0, start) + line.slice(end).replace(/^ \[\]$/, ''), fields: flatten(record, '', 0) }
     : undefined;
@@ -92,7 +98,8 @@ export function unwrap(line: string, isPanic = false): string | undefined {
   const isContext = json !== undefined && /[^\s:=,([]\s+$/.test(head.slice(-80)) && withoutPrefix(head) !== '';
   if (!message && !error && !stack && !isContext) return undefined;
 
-  const said = error && (isPanic || stack.includes('panic')) ? [error] : [withoutPrefix(head), message, error];
+  const said =
+    error && (isPanic || stack.includes('panic')) ? [error] : [withoutPrefix(head).replace(/: ?$/, ''), message, error];
   const headline = [...new Set(said)].filter(Boolean).join(': ');
   return (stack ? `${headline}\n${stack}` : [headline, ...codesIn(others)].join(' ')).trim();
 }

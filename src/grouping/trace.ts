@@ -1,7 +1,10 @@
+import { type Blame, blame } from './blame.ts';
+import { addressIn, codesBeside, dumpIn } from './dumps.ts';
 import { linesOf, withoutRepeatedPrefix } from './lines.ts';
-import { messageIn } from './message.ts';
-import { withoutPrefix } from './prefix.ts';
+import { loggedMessage, messageIn } from './message.ts';
 import { dotnet } from './stacks/dotnet.ts';
+import { elixir } from './stacks/elixir.ts';
+import { erlang } from './stacks/erlang.ts';
 import { go } from './stacks/go.ts';
 import { java } from './stacks/java.ts';
 import type { Cause, Frame, Language } from './stacks/language.ts';
@@ -10,34 +13,29 @@ import { php } from './stacks/php.ts';
 import { python } from './stacks/python.ts';
 import { ruby } from './stacks/ruby.ts';
 import { rust } from './stacks/rust.ts';
+import { addressCalled } from './upstream.ts';
 
 export type { Frame };
 
 /** In order of precedence: a JVM or Node frame can look like a .NET one. */
-const LANGUAGES = [java, node, python, go, dotnet, rust, php, ruby];
+const LANGUAGES = [java, node, python, go, dotnet, rust, php, ruby, elixir, erlang];
 
-const ASSERTED =
-  'that|true|false|equals?|no[nt]_?(?:null|nil|none|empty)|argument|state|present|defined|exists|found|positive|valid|ok|(?:no_?)?err(?:or)?';
-const HELPER_NAMES = [
-  `(?:ensure|require|check|must|expect|verify)_?(?:${ASSERTED})?`,
-  String.raw`assert\w*|must_?(?:parse|get|load|read|open|atoi|compile|decode|have|be)\w*`,
-  String.raw`(?:raise|throw|panic|fail)(?:_?(?:if|unless|on)\w*|_?err(?:or)?)?`,
-  '(?:new|create|make|wrap)_?(?:err|error|exception)',
-  'invariant|precondition|die|bail|abort|unreachable|valueOf|<(?:(?:list|dict|set)comp|genexpr|lambda)>',
-  String.raw`(?:asserts?|assertions?|guards?|ensure|must|require|preconditions|throwhelper)(?:[.#]|::|->)\w+`,
-];
-/** Functions that only act for their caller, which is where the bug is: they raise or build an error, or have no name. */
-const HELPER = new RegExp(String.raw`(?:^|[.:#>$/\\])_?(?:${HELPER_NAMES.join('|')})(?:!|\[[\w.]*\])?$`, 'i');
+/** An exception that is printed without frames: `java.lang.NullPointerException: null`. */
+const BARE_EXCEPTION = /^\s*(?:Caused by: )?((?:\w+(?:\.|\\|::)){0,20}[A-Z]\w*(?:Error|Exception)(?::(?: .*)?)?)$/;
 
 /** The errors of parsers, but for a database's: there the input is the program's own query. */
 const PARSE_ERROR =
   /(?:Parser?|Syntax|Decode|Format|JsonReader|Malformed\w{1,9})(?:Error|Exception)$(?<!(?:[Ss]ql|SQL|pg|PG).{0,80})/;
 
-export interface RootCause {
+export interface RootCause extends Blame {
   type?: string;
   message: string;
-  /** The innermost application frame, or else the innermost of all. */
-  frame?: Frame;
+  /** The status and code among the error's properties, where the message lacks them. */
+  codes?: string;
+  /** What a wrapper says, where the root cause says nothing. */
+  wrapperMessage?: string;
+  /** The host or URL of the call that failed. */
+  address?: string;
   /** Whether a dependency's parser rejected the input of that frame. Its complaint then changes with the input. */
   isBadInput?: boolean;
   language?: Language;
@@ -69,22 +67,6 @@ export function framesOf(text: string): Frame[] {
   return trace.causes.flatMap(({ stack }) => stack.flatMap((_, index) => trace.language.frameAt(stack, index) ?? []));
 }
 
-/** Wrappers are searched too, since a cause that arose in a library has no frame of the application. */
-function culprit({ language, causes }: Trace, appFrames: readonly string[]): Frame | undefined {
-  let fallback: Frame | undefined;
-  for (const { stack } of causes) {
-    for (let index = 0; index < stack.length; index++) {
-      const frame = language.frameAt(stack, index);
-      if (!frame) continue;
-      if (appFrames.length > 0)
-        frame.inApp = appFrames.some((part) => `${frame.path ?? ''} ${frame.function ?? ''}`.includes(part));
-      if (frame.inApp && !HELPER.test(frame.function ?? '')) return frame;
-      if (!fallback || (frame.inApp && !fallback.inApp)) fallback = frame;
-    }
-  }
-  return fallback;
-}
-
 function aroseInLibrary({ stack }: Cause, language: Language): boolean {
   for (let index = 0; index < stack.length; index++) {
     const frame = language.frameAt(stack, index);
@@ -93,18 +75,47 @@ function aroseInLibrary({ stack }: Cause, language: Language): boolean {
   return false;
 }
 
+/** The logger's message, then the exception below it. Without frames, only both together tell bugs apart. */
+function withoutFrames(lines: string[]): RootCause {
+  const logged = loggedMessage(lines);
+  const last = lines.findLastIndex((line, index) => index > 0 && BARE_EXCEPTION.test(line));
+  const exception =
+    last < 0 ? '' : messageIn([BARE_EXCEPTION.exec(lines[last] ?? '')?.[1] ?? '', ...lines.slice(last + 1)]);
+  const message = logged.includes(exception)
+    ? logged
+    : exception.includes(logged)
+      ? exception
+      : `${logged}: ${exception}`;
+  return { message, address: addressCalled(undefined, message) };
+}
+
+/** A wrapper often knows the host that its cause does not. */
+function addressOf(causes: Cause[]): string | undefined {
+  for (const { type, message, properties } of causes) {
+    const address = addressCalled(type, message) ?? (properties && addressIn(dumpIn(properties)));
+    if (address) return address;
+  }
+  return undefined;
+}
+
 /** With `appFrames`, only frames that hold one of those texts are the application's. */
 export function rootCauseOf(text: string, appFrames: readonly string[] = []): RootCause {
   const lines = linesOf(text);
   const trace = traceIn(lines);
-  if (!trace) return { message: messageIn(lines.with(0, withoutPrefix(lines[0] ?? ''))) || messageIn(lines) };
-  const root = trace.causes.find(({ type, message }) => type || message);
-  const frame = culprit(trace, appFrames);
+  if (!trace) return withoutFrames(lines);
+  const { language, causes } = trace;
+  const root = causes.find(({ type, message }) => type || message);
+  const message = root?.message.trim() ?? '';
+  const { frame, isHandler } = blame(language, causes, appFrames);
   return {
     type: root?.type,
-    message: root?.message.trim() ?? '',
+    message,
+    codes: root?.properties && codesBeside(message, dumpIn(root.properties)),
+    wrapperMessage: message ? undefined : causes.find((cause) => cause.message)?.message,
+    address: addressOf(causes),
     frame,
-    isBadInput: frame?.inApp && root && PARSE_ERROR.test(root.type ?? '') && aroseInLibrary(root, trace.language),
-    language: trace.language,
+    isHandler,
+    isBadInput: frame?.inApp && root && PARSE_ERROR.test(root.type ?? '') && aroseInLibrary(root, language),
+    language,
   };
 }

@@ -124,7 +124,7 @@ describe('clipEvent', () => {
     [
       'behind a huge message',
       nodeTrace(`Error: bad ${'row '.repeat(99_999)}`, 'pay (/app/cart.js:1:1)'),
-      '(in cart.pay)',
+      'Error in cart.pay: bad row',
     ],
   ])('keeps a root cause %s', (_, text, title) => {
     const clipped = clipEvent(text, 4000);

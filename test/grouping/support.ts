@@ -15,3 +15,6 @@ export const nodeTrace = (header: string, ...frames: string[]) =>
 
 export const pythonTrace = (error: string, source = 'return work()', name = 'total') =>
   `Traceback (most recent call last):\n  File "/app/shop/cart.py", line 7, in ${name}\n    ${source}\n${error}`;
+
+export const title = (text: string) => identityOf('shop', text).title;
+export const functionOf = (text: string) => identityOf('shop', text).function;

@@ -1,9 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { identityOf } from '../../src/grouping/fingerprint.ts';
 import { framesOf } from '../../src/grouping/trace.ts';
-import { countBugs, FIXTURE_FILES, fingerprint, fixture, nodeTrace, pythonTrace } from './support.ts';
-
-const title = (text: string) => identityOf('shop', text).title;
+import { countBugs, FIXTURE_FILES, fingerprint, fixture, nodeTrace, pythonTrace, title } from './support.ts';
 
 /** Some loggers print a group of errors without its members, so that the event does not hold its root cause. */
 const lacksMembers = (text: string) => /AggregateError|ExceptionGroup/.test(text) && !/\[errors\]|- 1 -/.test(text);

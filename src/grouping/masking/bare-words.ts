@@ -18,6 +18,8 @@ const SAID_OF_PERSON =
   /^(?: [^\s:,]+){0,2} (?:has no|does not have|tried|is not (?:allowed|authori[sz]ed|permitted|a member)|cannot (?:access|view|edit|delete|publish))\b/;
 /** What is said of a field that fails validation, when it opens the message. */
 const SAID_OF_FIELD = /^ is (?:too|invalid|missing|empty|blank|negative|malformed)\b/;
+/** pydantic's words before the first field at fault: `2 validation errors for Order `. */
+const FIELD_OF_MODEL = /\d validation errors? for \S+ $/;
 /** The marks of a Chinese or Japanese sentence, as opposed to a name. */
 const CJK_PROSE = /[不无已未]|失[败敗]|错误|超时|异常|ませ|まし|です|エラー/;
 /** After `user`, these words go on with the sentence. */
@@ -71,6 +73,7 @@ function isRareValue(place: Place): boolean {
   if (!isEnglish) return isForeignValue(place) || (token.gap === ' ' && hasSurname(place));
   // A health check handles nobody's data.
   if (/\b(?:health|probe)\b/i.test(message)) return false;
+  if (FIELD_OF_MODEL.test(message.slice(0, token.end - token.text.length))) return false;
   if ((inName && token.gap === ' ') || (cue === 'is' && token.gap === ' (')) return true;
   if (isProse(place)) return false;
   if (token.gap === ':' || SAID_OF_PERSON.test(rest)) return true;

@@ -1,6 +1,14 @@
 import { withoutBuildHash } from '../stacks/place.ts';
 import { isVariableWord, namesSubject } from './bare-words.ts';
-import { isDataKey, isFieldValue, namesCode, type Place } from './context.ts';
+import {
+  isDataInPlaceOfName,
+  isDataKey,
+  isFieldValue,
+  isRepeatedKey,
+  namesCode,
+  namesPart,
+  type Place,
+} from './context.ts';
 import { identifiesFailure } from './numbers.ts';
 import { isLongId } from './random.ts';
 import { type Token, tokensOf } from './tokens.ts';
@@ -39,7 +47,8 @@ function codeName(name: string): string {
 function keptQuote(place: Place): string | undefined {
   const { token, tokens, cue, rest } = place;
   const inner = token.text.slice(1, -1).replace(/\\(?=["'])/g, '');
-  if (isFieldValue(place) || isDataKey(place, inner)) return undefined;
+  if (isFieldValue(place) || isDataKey(place, inner) || isDataInPlaceOfName(place, inner)) return undefined;
+  if (namesPart(place, inner) && !isLongId(inner)) return `"${codeName(inner)}"`;
   const isKey = rest.startsWith(':') && /[{,]\s?$/.test(token.gap);
   const isCode = /^[A-Z]+\d?_[A-Z_]+$|^[\w.:$]+\([\w., ]*\)$/.test(inner);
   const isName = IDENTIFIER.test(inner) && !isLongId(inner) && !/.@|:\/\//.test(inner);
@@ -54,6 +63,9 @@ function keptQuote(place: Place): string | undefined {
 /** The token as the masked message shows it, or undefined if it is variable. */
 function kept(place: Place): string | undefined {
   const { message, tokens, index, token } = place;
+  if (isRepeatedKey(place)) return undefined;
+  const standsOut = token.kind !== 'quoted' && (token.gap === ' [' || (token.gap === ' ' && /[./]/.test(token.text)));
+  if (standsOut && namesPart(place, token.text) && !isLongId(token.text)) return token.text;
   switch (token.kind) {
     case 'value':
       return INTERNAL_URL.exec(token.text)?.[0].concat(`/${MASK}`);

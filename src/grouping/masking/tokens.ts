@@ -31,7 +31,7 @@ const VALUE = [
   String.raw`(?<![\w.])[\da-fA-F]{0,4}(?::[\da-fA-F]{0,4}){2,7}(?<![^:]:)(?![\w.])`,
   String.raw`(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),?(?= +(?:\d|[A-Z][a-z]{2} +\d))|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?= +\d)`,
   String.raw`[a-z\d-]+(?:\.[a-z\d-]+)+(?=:\d\d)`,
-  String.raw`(?<=:\d\d )[A-Z]{1,3}[TC]\b|#<.*>|\[redacted[a-z-]*\]`,
+  String.raw`(?<=:\d\d )[A-Z]{1,3}[TC]\b|#<.*>`,
 ].join('|');
 const WORD = String.raw`${LETTER}+(?:(?:[-.+@/\\%'’~|]{1,3}|::)${LETTER}+)*|[${UNSPACED}]+(?:@[\w.-]+|\.[a-z]{3,4}\b)?`;
 /** The small words of `van der Berg` belong to the name. */

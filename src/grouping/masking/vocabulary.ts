@@ -18,7 +18,7 @@ export const VOCABULARY_WORDS = `
   poll post prepare print process provision prune publish pull purge push put ran reach read rebalance rebuild receive
   reconcile reconnect recover redeem redirect refresh refund refuse register reindex reject release reload remove
   rename render renew reopen replace replay replicate reply require reschedule reserve reset resize resolve respond
-  restart restore resume retrieve retry return revert revoke rollback rotate run sanitize save scale scan schedule
+  restart restore resume retrieve retry return reverse revert revoke rollback rotate run sanitize save scale scan schedule
   search see seek seen select send sent serialize serve set settle ship shrink shut shutdown sign skip sold spawn
   split start stolen stop store submit subscribe support suspend sync take taken terminate throttle throw thrown trace
   track transcode transfer transform translate transmit truncate try unlock unmarshal unpack unsubscribe unwrap unzip

@@ -17,10 +17,16 @@ export const NAMES_CODE = setOf(`
   option flag header template reading invoke because type queue topic bucket service dependency upstream backend role
   permission scope extension job task breaker handler resolver mutation migration trigger procedure keyerror`);
 
+/** So is what follows one of these in quotes or brackets, or as a dotted name: `Route [orders.show] not defined`. */
+export const NAMES_A_PART = setOf(`
+  view route endpoint binding placeholder partial layout component provider policy guard driver connection disk
+  command namespace plugin filter middleware entity model relationship association action controller config
+  configuration section env object`);
+
 /** So is what follows one of these pairs. */
 export const LEADS_TO_A_DEPENDENCY = setOf(`
   connect_to connecting_to connection_to request_to call_to talking_to waiting_for response_from reply_from
-  timeout_from error_from export_to publish_to sync_with value_for`);
+  timeout_from error_from export_to publish_to sync_with value_for reverse_for`);
 
 /** What follows one of these is someone's data. */
 export const NAMES_A_VALUE = setOf(`

@@ -1,13 +1,19 @@
 import { causeOf } from './header.ts';
-import type { Language } from './language.ts';
+import { type Language, SETS_UP } from './language.ts';
 
-const FRAME = /^\s*at ([^\s(]+) ?\([^)]*\)(?: \[0x\w+\])?(?: in (?!<)(.+):(?:line )?(\d+))?/;
+/** The runtime translates `at`, `in` and `line`: `bei Lager.Regal.Buchen() in C:\src\Lager.cs:Zeile 14`. */
+const AT = String.raw`(?:at|[^\s\d.:(]{1,10}:?(?= [A-Z]\w*\.[^\s(.]+\.))`;
+const FRAME = new RegExp(
+  String.raw`^\s*${AT} ([^\s(]+) ?\([^)]*\)(?: \[0x\w+\])?(?: [^\s/\\]{1,10} (?!<)(.+):(?:[^\s\d:]{1,10} )?(\d+))?`,
+);
 /** Dependencies ship without symbols, but so do some applications: a path proves nothing. */
 const LIBRARY =
   /^(?:System|Microsoft|Mono|Interop|Newtonsoft|Npgsql|MySql\w*|MongoDB|StackExchange|Dapper|Polly|Serilog|NLog|Grpc|Google|Amazon|Azure|AutoMapper|MediatR|MassTransit|Hangfire|FluentValidation|Castle)\.|^lambda_method/;
 
 export const dotnet: Language = {
-  marker: /^\s*at [^\s(.]+\.[^\s(]+ ?\([^)/:]*\)(?: in | \[0x|$)/,
+  marker: new RegExp(
+    String.raw`^\s*${AT} [^\s(.]+\.[^\s(]+ ?\([^)/:]*\)(?: in | \[0x|$| \S{1,10} .{1,500}\.(?:cs|vb|fs):)`,
+  ),
 
   // Inner exceptions are announced outermost first, and their frames then follow innermost first.
   causes(lines, marked) {
@@ -27,4 +33,6 @@ export const dotnet: Language = {
     name
       .replace(/[.+]<>c(?:__DisplayClass\w+)?|`\d+|\[[\w,]*\]/g, '')
       .replace(/[.+]<+([\w.]+)>[$>]*(?:g__(\w+))?.*/s, (_, outer: string, local?: string) => `.${local ?? outer}`),
+
+  isNameless: ({ function: name = '' }) => SETS_UP.test(/<(\w+)>[$>]*b__/.exec(name)?.[1] ?? ''),
 };

@@ -1,6 +1,6 @@
 import { withoutPrefix } from '../prefix.ts';
 import { unwrap } from '../structured.ts';
-import type { Frame, Language } from './language.ts';
+import { type Frame, type Language, SETS_UP } from './language.ts';
 import { folderOf, moduleOf } from './place.ts';
 
 const PLACE = /^\s*(?:-> +)?((?:\w:)?[^\s:]+\.(?:go|s)):(\d+)(?: \+0x\w+.*| (\(0x\w+\)))?$/;
@@ -83,4 +83,6 @@ export const go: Language = {
     // An inlined closure is named after its callers too, so only its file and its last name are stable.
     return named.length < parts.length ? `${moduleOf(path)}.${named.at(-1)}` : parts.join('.');
   },
+
+  isNameless: ({ function: name = '' }) => SETS_UP.test(/(\w+)\.func\d+(?:\.\d+)*$/.exec(name.slice(-200))?.[1] ?? ''),
 };

@@ -1,4 +1,4 @@
-import { messageIn } from '../message.ts';
+import { loggedMessage, messageIn } from '../message.ts';
 import { withoutPrefix } from '../prefix.ts';
 import type { Cause } from './language.ts';
 
@@ -32,11 +32,13 @@ export function causeOf(header: string[], stack: string[]): Cause {
       return { type: match[1], message: messageIn([said, ...header.slice(index + 1)]), stack };
     }
   }
-  return { message: withoutPrefix(header.findLast((line) => line.trim() !== '') ?? ''), stack };
+  const last = header.findLast((line) => line.trim() !== '') ?? '';
+  // The last line may only close a printed object or a banner.
+  return { message: /[\p{L}\d]/u.test(last) ? withoutPrefix(last) : loggedMessage(header), stack };
 }
 
 /** The error of a section that reads: header, then frames that start with `at`. */
-export function causeAbove(section: string[]): Cause {
-  const first = section.findIndex((line) => /^\s*(?:at (?!\[\w+: )|\.\.\. \d)/.test(line));
+export function causeAbove(section: string[], framesStart = /^\s*(?:at (?!\[\w+: )|\.\.\. \d)/): Cause {
+  const first = section.findIndex((line) => framesStart.test(line));
   return first < 0 ? causeOf(section, []) : causeOf(section.slice(0, first), section.slice(first));
 }

@@ -1,8 +1,13 @@
 import { causeAbove } from './header.ts';
-import { indentOf, type Language, sections } from './language.ts';
+import { indentOf, type Language, SETS_UP, sections } from './language.ts';
 
-const CAUSE = /^\s*Caused by: /;
-const FRAME = /^\s*at (?:[\w.@-]*\/){0,2}([^\s(]+)\(([^:)]*)(?::(\d+))?\)/;
+/** Some servers translate the words: `Causé par : java.io.IOException`. */
+const CAUSE =
+  /^\s*(?:Caused by: |(?!Suppressed)[^\s\d.:]{2,15}(?: [^\s\d.:]{1,10})? ?: (?=(?:\w+\.){2,20}\w+(?:Exception|Error)\b))/;
+const FRAME = /^\s*[^\s\d.(]{1,10} (?:[\w.@-]*\/){0,2}([^\s(]+)\(([^:)]*)(?::(\d+))?\)/;
+const FRAMES_START = /^\s*(?:at (?!\[\w+: )|\.\.\. \d|[^\s\d.(]{1,10} [^\s(]+\([\w$]+\.(?:java|kt):\d)/;
+/** The function around a lambda: `lambda$main$0` in Java, `$module$1.invoke` in Kotlin. */
+const AROUND_LAMBDA = /lambda\$(\w+)\$\d|\$(\w+)(?:\$\d+)+\.invoke/;
 /** A JVM frame does not say which archive it came from, so dependencies are known by their packages. */
 const LIBRARY = new RegExp(
   `^(?:${[
@@ -18,14 +23,17 @@ const LIBRARY = new RegExp(
 
 /** Java, Kotlin and the other JVM languages. */
 export const java: Language = {
-  marker: /^\s*at [^\s(]+\((?:[\w$-]+\.\w+(?::-?\d+)?|Native Method|Unknown Source(?::\d+)?|SourceFile:\d+)\)/,
+  marker:
+    /^\s*(?:at [^\s(]+\((?:[\w$-]+\.\w+(?::-?\d+)?|Native Method|Unknown Source(?::\d+)?|SourceFile:\d+|<generated>)|[^\s\d.(]{1,10} [^\s(]+\([\w$]+\.(?:java|kt):\d+)\)/,
 
   causes(lines, marked) {
     // The cause of a suppressed exception is indented as far as the frames.
     const frameIndent = Math.max(indentOf(lines[marked] ?? ''), 1);
-    return sections(lines, (line) => CAUSE.test(line) && indentOf(line) < frameIndent)
+    const startsCause = (line: string, index: number): boolean =>
+      (index > marked || line.includes('Caused by: ')) && indentOf(line) < frameIndent && CAUSE.test(line);
+    return sections(lines, startsCause)
       .map(([first = '', ...rest]) =>
-        causeAbove([first.replace(/^\s*(?:Caused by:|Exception in thread "[^"]*") /, ''), ...rest]),
+        causeAbove([first.replace(/^\s*(?:Caused by:|Exception in thread "[^"]*") /, ''), ...rest], FRAMES_START),
       )
       .map((cause) => (cause.message === 'null' ? { ...cause, message: '' } : cause))
       .reverse();
@@ -39,5 +47,11 @@ export const java: Language = {
   },
 
   // The compiler numbers lambdas and anonymous classes in the order of the file.
-  nameOf: ({ function: name = '' }) => name.replace(/lambda\$|\$lambda(?:-\d+)?|\$\d+|\$default/g, ''),
+  nameOf: ({ function: name = '' }) =>
+    name.replace(
+      /lambda\$|\$lambda(?:-\d+)?|\$\d+|\$default|(?<=_closure)\d+|\$(?:HibernateProxy|ByteBuddy)\$\w+/g,
+      '',
+    ),
+
+  isNameless: ({ function: name = '' }) => SETS_UP.test(AROUND_LAMBDA.exec(name)?.slice(1).find(Boolean) ?? ''),
 };

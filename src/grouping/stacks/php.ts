@@ -1,3 +1,4 @@
+import { messageIn } from '../message.ts';
 import { causeOf } from './header.ts';
 import type { Cause, Language } from './language.ts';
 import { moduleOf } from './place.ts';
@@ -6,22 +7,39 @@ const CALL = /^\s*#\d+ (?:([^(]+)\((\d+)\)|\[internal function\]): ([^(]+)/;
 /** Where the error was thrown, at the end of its message. */
 const THROWN = / (?:in|at) (\S+\.php)(?::| on line )(\d+)\)?/g;
 /** A class of any name, as the runtime or a logger announces it. */
-const ANNOUNCED = /(?:Uncaught |\[object\] \()([A-Z][\w\\]*)(?:\(code: \w+\))?: /;
+const ANNOUNCED = /(?:Uncaught |\[object\] \()([A-Z][\w\\]*)(?:\(code: [\w-]*\))?: /;
 
 /** An error handler's report, with a line for each part. */
 const REPORT = /^Type: (.*)\n(?:Code: .*\n)?Message: (.*)\nFile: (.*)\nLine: (\d+)\nTrace:/gm;
+
+/** The template that an error arose in, whose compiled file is named by a hash: `(View: /app/views/home.blade.php)`. */
+const VIEW = /\(View: ([^()]{1,300}\.php)\)/;
+const COMPILED_VIEW = /[\\/]framework[\\/]views[\\/]\w+\.php$/;
+/** The script that only starts the framework, and is at the bottom of every trace. */
+const FRONT_CONTROLLER =
+  /[\\/](?:(?:index|server)\.php|artisan|console|yii)\(\d+\): (?:require|[\w\\]*(?:Kernel|Application|App)(?:->|::))/;
+const NO_NAME = /\{closure|@anonymous|^(?:require|include)/;
+/** How far down the stack the place of a warning can be, below the handlers that made an exception of it. */
+const MOST_HANDLER_CALLS = 4;
+
+/** The calls from the place of the throw on. Above it stand only the handlers that turned a warning into an exception. */
+function callsFrom(place: string, calls: string[]): string[] {
+  const raised = calls.slice(0, MOST_HANDLER_CALLS).findIndex((call) => call.includes(place));
+  const isHandled = raised > 0 || (raised === 0 && /handle|error/i.test(CALL.exec(calls[0] ?? '')?.[3] ?? ''));
+  return [`#0 ${place}throw`, ...(isHandled ? calls.slice(raised + 1) : calls)];
+}
 
 /** The first line of the stack is the place of the throw, written like a call. */
 function causeIn(text: string): Cause {
   const [header = '', ...calls] = text.split(/\s(?=#\d+ (?:\/|\w:|\[internal|\{main|\S{1,300}\.php\())/);
   const thrown = [...header.matchAll(THROWN)].at(-1);
   const said = header.slice(0, thrown?.index).replace(/\sStack trace:\s*$/, '');
-  const stack = [thrown ? `#0 ${thrown[1]}(${thrown[2]}): throw` : '', ...calls];
+  const stack = thrown ? callsFrom(`${thrown[1]}(${thrown[2]}): `, calls) : ['', ...calls];
   const announced = ANNOUNCED.exec(said);
   if (announced)
     return {
       type: announced[1],
-      message: said.slice(announced.index + announced[0].length).split('\n', 1)[0] ?? '',
+      message: messageIn(said.slice(announced.index + announced[0].length).split('\n')),
       stack,
     };
   return causeOf(said.split('\n'), stack);
@@ -38,7 +56,14 @@ export const php: Language = {
       .replace(REPORT, 'Uncaught $1: $2 in $3:$4');
     const rootLast = text.split(/\[previous exception\]|^Previous (?:Error|Exception):?$/m);
     const chain = rootLast.length > 1 ? rootLast.reverse() : text.split(/\sNext (?=[\w\\]+: )/);
-    return chain.map(causeIn);
+    const causes = chain.map(causeIn);
+    const view = text.includes('(View: ') ? VIEW.exec(text)?.[1] : undefined;
+    if (!view) return causes;
+    const inView = (call: string): string => {
+      const path = CALL.exec(call)?.[1] ?? '';
+      return COMPILED_VIEW.test(path) ? call.replace(path, () => view) : call;
+    };
+    return causes.map((cause) => ({ ...cause, stack: cause.stack.map(inView) }));
   },
 
   // A line gives a place and the function called there, so the function around the place is on the next line.
@@ -53,10 +78,12 @@ export const php: Language = {
       path,
       line: Number(line),
       function: name,
-      inApp: !isBuiltIn && !/[\\/]vendor[\\/]|^\/usr\/share\/php\//.test(path),
+      inApp:
+        !isBuiltIn && !FRONT_CONTROLLER.test(stack[index] ?? '') && !/[\\/]vendor[\\/]|^\/usr\/share\/php\//.test(path),
     };
   },
 
-  nameOf: ({ path, function: name }) =>
-    name && !/\{closure|@anonymous|^(?:require|include)/.test(name) ? name.replace(/->|::/, '.') : moduleOf(path),
+  nameOf: ({ path, function: name }) => (name && !NO_NAME.test(name) ? name.replace(/->|::/, '.') : moduleOf(path)),
+
+  isNameless: ({ function: name = '' }) => name.includes('{closure'),
 };

@@ -10,13 +10,22 @@ const ERROR = /^\s*([A-Za-z_][\w.<>]*)(?::(?: |$)|$)/;
 const LIBRARY =
   /(?:site|dist)-packages[\\/]|[\\/]lib(?:64)?[\\/]python[\d.]*[\\/]|\\Lib\\|^<(?!stdin)|^\/var\/runtime\//;
 
+/** Where the indent is lost, a line of code can look like the error. But code follows a frame, or leads to the next. */
+function isFlatError(section: string[], index: number): boolean {
+  const [before = '', line = '', after = ''] = section.slice(index - 1, index + 2);
+  if (/^\s*[\w.]+(?:Error|Exception)(?::|$)/.test(line)) return true;
+  if (FRAME.test(after)) return false;
+  return FRAME.test(before) ? /^\s*(?:\w+\.)*[A-Z]\w*: /.test(line) : /^\s*(?:[\w.]+: |(?:\w+\.)*[A-Z]\w*$)/.test(line);
+}
+
 /** One traceback: its frames, outermost first, then the first line that is indented less than they are. */
 function causeIn(section: string[]): Cause {
   const first = section.findIndex((line) => FRAME.test(line));
   const frameIndent = section[first]?.indexOf('File "') ?? Number.POSITIVE_INFINITY;
-  const isError = (line: string): boolean =>
-    frameIndent === 0 ? /^[\w.]+(?:Error|Exception|: )/.test(line) : indentOf(line) < frameIndent && ERROR.test(line);
-  const last = section.findIndex((line, index) => index > first && isError(line));
+  const isFlat = first >= 0 && (frameIndent <= 1 || !section.some((line) => line.startsWith('  ')));
+  const isError = (line: string, index: number): boolean =>
+    isFlat ? isFlatError(section, index) : indentOf(line) < frameIndent && ERROR.test(line);
+  const last = section.findIndex((line, index) => index > first && isError(line, index));
   const stack = section.slice(Math.max(first, 0), last < 0 ? undefined : last).reverse();
   // Some runtimes print the error above its frames.
   if (last < 0)

@@ -4,6 +4,8 @@ import { moduleOf } from './place.ts';
 
 const FRAME = /(?<![^\s"[])((?:\w:)?[^\s:"[]+|<internal:\w+>):(\d+):in [`']([^']{1,200})'(: )?/;
 const LIBRARY = /\/gems\/|\/lib\/ruby\/|\/vendor_ruby\/|\/rubygems|^<internal:|^\/var\/runtime\//;
+/** The method that a template is compiled to at each boot: `_app_views_rooms_show_html_erb__1843920011_47200`, `__tilt_8240`. */
+const TEMPLATE_METHOD = /__\d+_\d+$|__tilt_\d+$/;
 /** The code and the suggestions that Ruby appends to a message. */
 const HINTS = /\n\n.*\n *\^+|\nDid you mean\?[ \w?!@:]*(?:\n {15}[\w?!@:]+)*(?<![ :])/g;
 /** The ways in which the interpreter, `inspect` and loggers join a class and a message, the surest first. */
@@ -62,5 +64,9 @@ export const ruby: Language = {
     return { path, line: Number(line), function: name, inApp: !isNative && !LIBRARY.test(path) };
   },
 
-  nameOf: ({ path, function: name = '' }) => `${moduleOf(path)}.${name.replace(/^.* in /, '')}`,
+  nameOf({ path, function: name = '' }) {
+    return TEMPLATE_METHOD.test(name) ? moduleOf(path) : `${moduleOf(path)}.${name.replace(/^.* in /, '')}`;
+  },
+
+  isNameless: ({ function: name = '' }) => /^block .{0,20}in </.test(name),
 };

@@ -13,7 +13,9 @@ const LIBRARY_SYMBOL = /^[<&]*(?:std|core|alloc|anyhow|eyre|backtrace|tokio|futu
 
 /** A report of a returned error lists its causes, the root last. */
 function rootMessage(header: string[]): string {
-  const last = header.includes('Caused by:') ? header.findLast((line) => /^\s+\S/.test(line)) : undefined;
+  const isCause = (line: string, index: number): boolean =>
+    /^\s+\S|^\d+: /.test(line) || header[index - 1] === 'Caused by:';
+  const last = header.includes('Caused by:') ? header.findLast(isCause) : undefined;
   return last?.replace(/^\s*(?:\d+: )?/, '') ?? withoutPrefix(messageIn(header));
 }
 

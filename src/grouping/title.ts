@@ -1,0 +1,55 @@
+import { dumpIn, summaryOf } from './dumps.ts';
+
+/** Where a table or a tracker cuts a title. */
+const VISIBLE_CHARS = 200;
+const MOST_CHARS = 1500;
+
+/** The packages before a class: `org.hibernate.` or `App\Models\`. */
+const NAMESPACE = /(?<![\w./\\@:-])(?:(?:[a-z]\w{0,40}\.){2,12}|(?:[A-Z]\w{0,40}\\){2,12})(?=[A-Z][a-z])/g;
+/** The folders before a source file: `/srv/shop/app/`. */
+const FOLDERS =
+  /(?<=[ '"([])(?:[A-Z]:)?(?:[\\/][\w.@-]{1,60}){2,20}[\\/](?=[\w.-]{1,80}\.(?:[cm]?[jt]s|php|py|rb|class)\b)/g;
+/** The start of a dumped object: `{"error":` or `{'code':`. */
+const OBJECT = /\{ ?["']\w+["']:/;
+/** The wrappers that a message names before its root cause. */
+const WRAPPERS = /^.*(?:nested exception is|with root cause|[Cc]aused by:) (?=\S)/s;
+
+export interface TitleParts {
+  type?: string;
+  message: string;
+  /** The function, with whatever stands in for it. */
+  place?: string;
+  /** The host that was called, where it stands in for the function. */
+  host?: string;
+}
+
+/** Cuts between words: half a word would count as a word, and half a secret would escape redaction. */
+export function shortened(text: string): string {
+  if (text.length <= MOST_CHARS) return text;
+  const space = text.lastIndexOf(' ', MOST_CHARS);
+  return `${text.slice(0, space < 0 ? MOST_CHARS : space)} …`;
+}
+
+/** A long message without what would push its telling words out of sight. */
+function condensed(message: string): string {
+  const said = shortened(message.replace(WRAPPERS, ''));
+  const start = said.search(OBJECT);
+  const dump = start < 0 ? undefined : dumpIn(said.slice(start));
+  const summary = dump?.has('message') ? summaryOf(dump, false) : undefined;
+  return (summary ? said.slice(0, start) + summary : said).replace(NAMESPACE, '').replace(FOLDERS, '');
+}
+
+export const withoutNamespace = (type: string): string =>
+  type.slice(Math.max(type.lastIndexOf('.'), type.lastIndexOf('\\')) + 1);
+
+/** `TypeError: x is null (in cart.total)`. Behind a long message the place would be cut off, so it then comes first. */
+export function titleOf({ type, message, place, host }: TitleParts): string {
+  const kind = type && withoutNamespace(type);
+  const where = host && !message.includes(host) ? `calling ${host}` : place && `in ${place}`;
+  const room = VISIBLE_CHARS - (kind?.length ?? 0) - (where?.length ?? 0) - ':  ()'.length;
+  const said = message.length > room ? condensed(message) : message;
+  if (kind && where && said.length > room) return `${kind} ${where}: ${said}`;
+  const error = kind && said ? `${kind}: ${said}` : kind || said;
+  if (!where) return error || 'Error without a message';
+  return error ? `${error} (${where})` : `Error ${where}`;
+}
