@@ -26,7 +26,7 @@ import { fileSource } from '../sources/files/source.ts';
 import type { Source } from '../sources/source.ts';
 import { UsageError } from '../text/errors.ts';
 import { fileError } from '../text/files.ts';
-import { FOLDER_REPO, storeOfFolder, writeFolder } from '../tracker/local/folder.ts';
+import { FOLDER_REPO, readFolder, storeOfFolder, writeFolder } from '../tracker/local/folder.ts';
 import { folderTracker } from '../tracker/local/tracker.ts';
 import { FOLDER_PACE } from '../triage/context.ts';
 import { type TriageResult, triage } from '../triage/triage.ts';
@@ -166,6 +166,7 @@ export async function runLocally(options: RunOptions): Promise<RunResult> {
   };
 
   return inFolder(out, parts.store, async () => {
+    await readFolder(out);
     const left = await triageAndFix(context, source, models);
     const issues = (await gather([context], (index) => index.save())).flatMap(({ state }) => state ?? []);
     await writeFolder(out, tracker(FOLDER_REPO), issues);

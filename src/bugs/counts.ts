@@ -1,18 +1,18 @@
 // Adds a source's events to what is known of each bug. Pure: it only changes the history that it is given.
 import { DAY, dateOf, HOUR, MINUTE } from '../config/durations.ts';
 import type { Config } from '../config/schema.ts';
-import { clipEvent } from '../grouping/clip.ts';
+import type { EventContext } from '../grouping/context.ts';
 import type { Identity } from '../grouping/fingerprint.ts';
 import { redact } from '../text/redact.ts';
 import { type Bug, type BugHistory, bugKey, type Tick } from './history.ts';
 
 type Threshold = Config['triage']['threshold'];
 
-export const SAMPLE_CHARS = 8000;
 const DAYS_KEPT = 30;
 /** Environment names come from logs, and each becomes a label. */
 const MOST_ENVIRONMENTS = 10;
 const MOST_REVISIONS = 12;
+const MOST_ECHOES = 10;
 /** A bug with no issue is forgotten after this much silence, or the threshold's days if they are more. */
 const FORGET_AFTER = 8 * DAY;
 const MOST_BELOW_THRESHOLD = 50_000;
@@ -29,10 +29,21 @@ export interface Sighting {
   ticks: Tick[];
   exact: boolean;
   sample: string;
+  context?: EventContext;
+  echoes?: Bug['echoes'];
   link?: string;
   /** The id of the source that read it, and that source's own note on the sample. */
   source: string;
   handle?: string;
+}
+
+/** A bug that a run has read events of. */
+export interface Occurrence {
+  bug: Bug;
+  /** The busiest. */
+  sighting: Sighting;
+  /** They took it past the threshold. */
+  isDue: boolean;
 }
 
 const inOrder = (...lists: readonly (readonly Tick[])[]): Tick[] => lists.flat().sort((a, b) => a.at - b.at);
@@ -130,7 +141,16 @@ function passesAt(bug: Bug, ticks: Tick[], { events, minutes, days, outOfDays }:
   return windows(ticks, minutes * MINUTE).findLast(({ count }) => count >= events)?.at;
 }
 
-function addToBug(bug: Bug, sightings: Sighting[], threshold: Threshold, now: number): void {
+function sumEchoes(echoes: NonNullable<Bug['echoes']>): Bug['echoes'] {
+  const summed = new Map<string, (typeof echoes)[number]>();
+  for (const echo of echoes) {
+    const { title, count } = summed.get(echo.fingerprint) ?? { ...echo, count: 0 };
+    summed.set(echo.fingerprint, { fingerprint: echo.fingerprint, title, count: count + echo.count });
+  }
+  return summed.size > 0 ? [...summed.values()].sort((a, b) => b.count - a.count).slice(0, MOST_ECHOES) : undefined;
+}
+
+function addToBug(bug: Bug, sightings: Sighting[], threshold: Threshold, now: number): Occurrence {
   const ticks = inOrder(...sightings.map((sighting) => sighting.ticks));
   countOverTime(bug, ticks);
   for (const sighting of sightings) {
@@ -141,12 +161,12 @@ function addToBug(bug: Bug, sightings: Sighting[], threshold: Threshold, now: nu
   }
   const recent = inOrder(bug.latest, ticks);
   const dueAt = passesAt(bug, recent, threshold);
-  const { sample, source, handle, link } = sightings.reduce((a, b) => (sum(b.ticks) > sum(a.ticks) ? b : a));
-  Object.assign(bug, { latest: lastEvents(recent, threshold.events), readAt: now, link: link ?? bug.link });
-  if (dueAt === undefined) return;
-  bug.dueAt = Math.max(dueAt, bug.dueAt ?? dueAt);
-  if (bug.issue !== undefined) return;
-  bug.waiting ??= { sample: clipEvent(redact(sample), SAMPLE_CHARS), source, handle };
+  const sighting = sightings.reduce((a, b) => (sum(b.ticks) > sum(a.ticks) ? b : a));
+  const echoes = sightings.flatMap(({ echoes = [] }) => echoes.map((echo) => ({ ...echo, title: redact(echo.title) })));
+  bug.echoes = sumEchoes([...(bug.echoes ?? []), ...echoes]);
+  Object.assign(bug, { latest: lastEvents(recent, threshold.events), readAt: now, link: sighting.link ?? bug.link });
+  if (dueAt !== undefined) bug.dueAt = Math.max(dueAt, bug.dueAt ?? dueAt);
+  return { bug, sighting, isDue: dueAt !== undefined };
 }
 
 export function addSightings(
@@ -154,7 +174,7 @@ export function addSightings(
   sightings: readonly Sighting[],
   threshold: Threshold,
   now: number,
-): void {
+): Occurrence[] {
   const byBug = new Map<Bug, Sighting[]>();
   for (const sighting of sightings) {
     const key = bugKey(sighting.repo, sighting.identity.fingerprint);
@@ -164,7 +184,45 @@ export function addSightings(
     group.push(sighting);
     byBug.set(bug, group);
   }
-  for (const [bug, group] of byBug) addToBug(bug, group, threshold, now);
+  return [...byBug].map(([bug, group]) => addToBug(bug, group, threshold, now));
+}
+
+/** Peaks at different times do not add up, so the sum's peak is the highest of its parts' and of their last hours. */
+function sumEnvironments(parts: Bug['environments']): Bug['environments'] {
+  return [...new Set(parts.map(({ env }) => env))].slice(0, MOST_ENVIRONMENTS).map((env) => {
+    const own = parts.filter((part) => part.env === env);
+    const lastHour = inOrder(...own.map((part) => part.lastHour));
+    const peak = Math.max(...own.map((part) => part.peak), ...windows(lastHour, HOUR).map(({ count }) => count));
+    return { env, total: own.reduce((total, part) => total + part.total, 0), peak, lastHour };
+  });
+}
+
+/** The bugs of one issue as one, under the first's names. Its `revisions` are the parts' own objects. */
+export function sumBugs(parts: readonly Bug[], threshold: Threshold): Bug | undefined {
+  const [first] = parts;
+  if (!first || parts.length === 1) return first;
+  const most = (field: 'lastSeen' | 'readAt' | 'longestGap' | 'dueAt'): number =>
+    Math.max(...parts.map((part) => part[field] ?? 0));
+  const days: Bug['days'] = {};
+  for (const [date, count] of parts.flatMap((part) => Object.entries(part.days)))
+    days[date] = (days[date] ?? 0) + count;
+  const summed: Bug = {
+    ...first,
+    exact: parts.every(({ exact }) => exact),
+    total: parts.reduce((total, part) => total + part.total, 0),
+    firstSeen: Math.min(...parts.map(({ firstSeen }) => firstSeen)),
+    lastSeen: most('lastSeen'),
+    readAt: most('readAt'),
+    longestGap: most('longestGap'),
+    days,
+    latest: inOrder(...parts.map(({ latest }) => latest)),
+    environments: sumEnvironments(parts.flatMap(({ environments }) => environments)),
+    revisions: parts.flatMap(({ revisions }) => revisions),
+    link: parts.findLast(({ readAt }) => readAt === most('readAt'))?.link,
+    echoes: sumEchoes(parts.flatMap(({ echoes = [] }) => echoes)),
+    told: parts.flatMap(({ told }) => told),
+  };
+  return { ...summed, dueAt: Math.max(most('dueAt'), passesAt(summed, summed.latest, threshold) ?? 0) };
 }
 
 /** Drops the bugs that have no issue and have stopped. Those that occur again start afresh. */

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { reasonSchema } from '../issue/markers.ts';
+import { closingSchema } from '../issue/types.ts';
 
 /** Events close together in time. `at` is when the last of them happened. */
 const tickSchema = z.object({ at: z.number(), count: z.number() });
@@ -40,8 +42,27 @@ const bugSchema = z.object({
   /** The time of the last event that passed the threshold. */
   dueAt: z.number().optional(),
   /** Kept from when it passes the threshold until it has an issue. */
-  waiting: z.object({ sample: z.string(), source: z.string(), handle: z.string().optional() }).optional(),
+  waiting: z
+    .object({
+      sample: z.string(),
+      source: z.string(),
+      handle: z.string().optional(),
+      /** The version that made `fingerprint`, and what the sample gave then. */
+      algorithm: z.number().default(1),
+      sampleFingerprint: z.string().optional(),
+    })
+    .optional(),
+  /** Of the event that is its sample. */
+  context: z.partialRecord(z.enum(['method', 'route', 'requestId', 'upstream', 'instance']), z.string()).optional(),
+  /** Other reports of the same failures, the most frequent first. */
+  echoes: z.array(z.object({ fingerprint: z.string(), title: z.string(), count: z.number() })).optional(),
+  /** The issue that owns this fingerprint, and why, where it was filed for another. */
   issue: z.number().optional(),
+  added: reasonSchema.extract(['regrouped', 'shared', 'same']).optional(),
+  /** The grouping rules, as a hash, under which it was compared with the issues' samples. */
+  comparedUnder: z.string().optional(),
+  /** See `placeOf`. */
+  place: z.string().optional(),
   /** When it turned up as a new bug in a source and route that were already being watched. */
   arrivedAt: z.number().optional(),
   /** The fingerprint of the incident that it arrived in. */
@@ -78,6 +99,8 @@ export const historySchema = z.object({
   /** By `bugKey`. */
   bugs: z.record(z.string(), bugSchema),
   incidents: z.array(incidentSchema),
+  /** By `repo#number`: people's issues that one of logmend's was closed as a duplicate of, as last read. */
+  followed: z.record(z.string(), z.object({ readAt: z.number(), closing: closingSchema.optional() })).default({}),
   /** When triage wrote to an issue in the last hour. */
   writes: z.array(z.number()),
 });

@@ -1,12 +1,16 @@
 import { MINUTE, SECOND } from '../config/durations.ts';
+import { unfence } from '../text/render.ts';
 import { type Effect, effectsOf, MERGE_EFFECTS, REQUEST_EFFECTS, settles, wouldChange } from './effects.ts';
-import { fingerprintIn, LABEL } from './labels.ts';
+import { fingerprintsIn, LABEL } from './labels.ts';
 import { headerSchema, type Note, noteKey, noteSchema, readMarker } from './markers.ts';
-import type { IssueState, Listed, PullState } from './state.ts';
-import type { Issue, IssueSummary, Pull, TimelineEvent } from './types.ts';
+import { type IssueState, type Listed, notesOf, type PullState } from './state.ts';
+import type { Actor, Issue, IssueSummary, Pull, TimelineEvent } from './types.ts';
 
 /** GitHub closes an issue this soon after a merge, in the name of whoever merged. */
 const AUTO_CLOSE = { before: 5 * SECOND, after: MINUTE };
+
+/** `Duplicate of #12`, at the start of a line, as GitHub reads it. */
+const DUPLICATE_OF = /^[ \t]*duplicate of #(\d{1,9})\b/im;
 
 /** The state so far, while the timeline is replayed. */
 type Replay = Omit<IssueState, keyof Listed | 'editedByOthers'> & {
@@ -15,14 +19,17 @@ type Replay = Omit<IssueState, keyof Listed | 'editedByOthers'> & {
   /** Someone took `auto/fix` off, and it has not been put back. */
   unwanted?: boolean;
   /** What the next close would be, if logmend's. */
-  closing?: 'merge' | 'harmless' | 'stale';
+  closing?: 'merge' | 'harmless' | 'stale' | 'duplicate';
+  /** People's "Duplicate of #N" comments since the issue was last opened. */
+  marks: { by: Actor; of: number }[];
+  closer?: Actor;
   mergedAt?: number;
 };
 
 export function listedFrom(issue: IssueSummary): Listed {
   const { number, url, title, state, labels, assigned, locked, createdAt, updatedAt } = issue;
   const header = readMarker(issue.body, headerSchema);
-  const fingerprint = header?.fingerprint ?? fingerprintIn(labels);
+  const fingerprint = header?.fingerprint ?? fingerprintsIn(labels)[0];
   return { number, url, title, state, labels, assigned, locked, createdAt, updatedAt, fingerprint, header };
 }
 
@@ -49,7 +56,8 @@ function onNote(replay: Replay, note: Note): void {
   if ('verdict' in note && note.verdict === 'bug' && replay.attempt === 0) replay.attempt = 1;
   if (['pull', 'patch', 'closed', 'handoff', 'regression'].includes(note.kind)) replay.ended = true;
   const effects = effectsOf(note);
-  if (effects.some(({ type }) => type === 'close')) replay.closing = note.kind === 'stale' ? 'stale' : 'harmless';
+  if (effects.some(({ type }) => type === 'close'))
+    replay.closing = note.kind === 'stale' || note.kind === 'duplicate' ? note.kind : 'harmless';
   owe(replay, noteKey(note), effects);
 }
 
@@ -63,6 +71,7 @@ function onClose(replay: Replay, { at, actor, reason }: Extract<TimelineEvent, {
   const withMerge = reason === 'completed' && at <= (replay.mergedAt ?? 0) + AUTO_CLOSE.after;
   const by = withMerge ? 'merge' : (actor.kind === 'self' && replay.closing) || 'person';
   replay.closure = { by, at, reason };
+  replay.closer = actor;
   replay.mergedAt = undefined;
   if (by === 'person') stop(replay);
 }
@@ -102,7 +111,28 @@ function onOthersAct(replay: Replay, event: TimelineEvent): void {
   owe(replay, `request-${replay.attempt}-${event.at}`, REQUEST_EFFECTS);
 }
 
+/** A bot that takes a fingerprint's label off decides nothing, and neither does deleting the label. */
+function onNames(replay: Replay, event: TimelineEvent): void {
+  const [name] = 'label' in event ? fingerprintsIn([event.label]) : [];
+  const isPerson = event.actor.kind === 'person';
+  if (name && (isPerson || event.actor.kind === 'self')) replay.names[name] = event.type === 'labeled';
+  if (event.type === 'reopened' || event.type === 'unmarked_as_duplicate') replay.marks = [];
+  const of = isPerson && event.type === 'commented' && Number(DUPLICATE_OF.exec(event.body)?.[1]);
+  if (of) replay.marks.push({ by: event.actor, of });
+}
+
+/** Anyone can comment, so a comment counts only from a writer or from whoever closed the issue. */
+function closureOf({ closure, closer, marks, notes }: Replay, issue: Issue): IssueState['closure'] {
+  const marked = marks.findLast(({ by }) => by.canWrite || by.login === closer?.login)?.of;
+  const picked = closer?.kind === 'person' ? issue.duplicateOf : undefined;
+  const noted = closure?.by === 'duplicate' ? notesOf({ notes }, 'duplicate').at(-1)?.of : undefined;
+  const duplicateOf = closure?.by === 'merge' ? undefined : (picked ?? marked ?? noted);
+  if (!closure || duplicateOf === undefined || duplicateOf === issue.number) return closure;
+  return { ...closure, reason: 'duplicate', duplicateOf };
+}
+
 function onEvent(replay: Replay, event: TimelineEvent): void {
+  onNames(replay, event);
   if (event.actor.kind !== 'self') onOthersAct(replay, event);
   if ('label' in event && event.label === LABEL.fix) replay.unwanted = event.type === 'unlabeled';
   // The label shows a handoff even when someone has deleted its comment.
@@ -114,7 +144,12 @@ function onEvent(replay: Replay, event: TimelineEvent): void {
   if (event.type !== 'commented' || event.actor.kind !== 'self') return;
   const note = readMarker(event.body, noteSchema);
   if (!note) return;
-  replay.notes.push({ note, at: event.at, id: event.id });
+  replay.notes.push({
+    note,
+    at: event.at,
+    id: event.id,
+    sample: note.kind === 'same' ? unfence(event.body) : undefined,
+  });
   onNote(replay, note);
 }
 
@@ -140,7 +175,16 @@ function trails({ timeline }: Issue, { state, labels, header }: Listed): boolean
 export function presumedState(listed: Listed): IssueState {
   const flags = { editedByOthers: false, stopped: false, requested: false, touched: false, overruled: false };
   const closure = listed.state === 'closed' ? unexplainedClosure(listed) : undefined;
-  return { ...listed, ...flags, notes: [], pulls: [], removedLabels: [], attempt: firstAttempt(listed), closure };
+  return {
+    ...listed,
+    ...flags,
+    notes: [],
+    pulls: [],
+    removedLabels: [],
+    names: {},
+    attempt: firstAttempt(listed),
+    closure,
+  };
 }
 
 /** The one place where an issue's history is interpreted. */
@@ -156,6 +200,8 @@ export function deriveState(issue: Issue, pulls: readonly Pull[]): IssueState {
     touched: issue.editedByOthers,
     overruled: false,
     removedLabels: [],
+    names: {},
+    marks: [],
   };
   const merges = replay.pulls
     .filter(({ state }) => state === 'merged')
@@ -169,7 +215,7 @@ export function deriveState(issue: Issue, pulls: readonly Pull[]): IssueState {
   }
   mergeUntil(Number.POSITIVE_INFINITY);
 
-  const { notes, attempt, requested, overruled, removedLabels, owed, closure } = replay;
+  const { notes, attempt, requested, overruled, removedLabels, owed, names } = replay;
   // What a trailing timeline lacks may be a person's act, so it is taken for one.
   const trailing = trails(issue, listed);
   const effects = trailing ? [] : (owed?.effects.filter((effect) => wouldChange(issue, effect)) ?? []);
@@ -181,10 +227,11 @@ export function deriveState(issue: Issue, pulls: readonly Pull[]): IssueState {
     requested,
     overruled,
     removedLabels,
+    names,
     editedByOthers: issue.editedByOthers,
     touched: replay.touched || trailing,
     stopped: replay.stopped || trailing,
-    closure: issue.state === 'closed' ? (closure ?? unexplainedClosure(listed)) : undefined,
+    closure: issue.state === 'closed' ? (closureOf(replay, issue) ?? unexplainedClosure(listed)) : undefined,
     owed: owed && effects.length > 0 ? { key: owed.key, effects } : undefined,
   };
 }

@@ -38,6 +38,8 @@ export function effectsOf(note: Note): Effect[] {
       return note.verdict === 'benign' ? [] : [add(VERDICT_LABEL[note.verdict]), remove(LABEL.benign), REOPEN];
     case 'stale':
       return [add(LABEL.stale), DISMISS];
+    case 'duplicate':
+      return [{ type: 'close', reason: 'duplicate' }];
     case 'returned':
       return [remove(LABEL.stale), REOPEN];
     case 'regression':

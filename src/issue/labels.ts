@@ -24,8 +24,21 @@ export const VERDICT_LABEL = {
 
 export const fingerprintLabel = (fingerprint: string): string => `auto/fp:${fingerprint}`;
 
-export function fingerprintIn(labels: readonly string[]): string | undefined {
-  return labels.map((label) => /^auto\/fp:([0-9a-f]{10})$/.exec(label)?.[1]).find(Boolean);
+const ADDED = { regrouped: 'grouping changed', shared: 'same code, other service', same: 'triage says same bug' };
+
+/** That of a fingerprint's label names its issue, and outlives a deleted issue and an emptied store. At most 100 characters. */
+export function labelDescription(issue: number, why?: keyof typeof ADDED): string {
+  return why
+    ? `logmend added this error to issue ${issue} (${ADDED[why]}). Take it off to file it apart.`
+    : `logmend filed this error as issue ${issue}.`;
+}
+
+export function issueInDescription(description = ''): number | undefined {
+  return Number(/^logmend (?:filed|added) this error (?:as|to) issue (\d+)\b/.exec(description)?.[1]) || undefined;
+}
+
+export function fingerprintsIn(labels: readonly string[]): string[] {
+  return labels.flatMap((label) => /^auto\/fp:([0-9a-f]{10})$/.exec(label)?.[1] ?? []);
 }
 
 /** The labels of these environments. The empty name, of events that state none, has no label. */

@@ -12,13 +12,36 @@ export type Peaks = z.infer<typeof peaks>;
 
 const receipt = receiptSchema.optional();
 
-/** Opens an issue's body. */
-export const headerSchema = z.object({
+/** With the sample that follows the marker, all that it takes to fingerprint an error again under other rules. */
+const filedErrorSchema = z.object({
   fingerprint: z.string(),
   algorithm: z.number(),
   service: z.string(),
   /** The service's name in the logs, which finds its route. */
   origin: z.string(),
+  /** The request's route and the failed call's host, where the log gave them. */
+  route: z.string().optional(),
+  upstream: z.string().optional(),
+  /** What the sample gave when it was stored. Redaction can make that another than the event's. */
+  sampleFingerprint: z.string().optional(),
+});
+export type FiledError = z.infer<typeof filedErrorSchema>;
+
+/**
+ * Why an issue has another fingerprint than its first: its sample gives it under today's rules, it is the same code in
+ * another service, triage said so, the issue `from` was closed as a duplicate, or someone added its label.
+ */
+export const reasonSchema = z.enum(['regrouped', 'shared', 'same', 'duplicate', 'labelled']);
+const nameSchema = z.object({
+  fingerprint: z.string(),
+  service: z.string(),
+  why: reasonSchema,
+  from: z.number().optional(),
+});
+export type Name = z.infer<typeof nameSchema>;
+
+/** Opens an issue's body. */
+export const headerSchema = filedErrorSchema.extend({
   verdict: z.enum(['bug', 'benign', 'needs_info', 'untriaged', 'incident']),
   firstSeen: z.number(),
   total: z.number(),
@@ -52,7 +75,10 @@ export const noteSchema = z.discriminatedUnion('kind', [
     lastSeen: z.number(),
     total: z.number(),
     days: z.record(z.string(), z.number()),
+    names: z.array(nameSchema).optional(),
   }),
+  filedErrorSchema.extend({ kind: kind('same'), receipt }),
+  z.object({ kind: kind('duplicate'), of: z.number() }),
   z.object({ kind: kind('persists') }),
   z.object({ kind: kind('stale'), round }),
   z.object({ kind: kind('returned'), round }),
@@ -108,6 +134,7 @@ export function noteKey(note: Note): string {
   if (note.kind === 'pull' || note.kind === 'closed' || (note.kind === 'handoff' && note.pull === undefined)) {
     return outcomeKey(note.attempt);
   }
+  if (note.kind === 'same') return `same-${note.fingerprint}`;
   const {
     attempt,
     pull,

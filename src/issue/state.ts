@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { effectSchema } from './effects.ts';
 import { headerSchema, type Note, noteSchema } from './markers.ts';
-import { closeReasonSchema, issueSummarySchema } from './types.ts';
+import { closingSchema, issueSummarySchema } from './types.ts';
 
 /** What a listing alone says of an issue. */
 export const listedSchema = issueSummarySchema.omit({ body: true }).extend({
@@ -13,8 +13,8 @@ export type Listed = z.infer<typeof listedSchema>;
 /** All that decisions need to know of an issue. `deriveState` makes it from the issue, its timeline and its PRs. */
 export const stateSchema = listedSchema.extend({
   editedByOthers: z.boolean(),
-  /** logmend's own comments, oldest first. */
-  notes: z.array(z.object({ note: noteSchema, at: z.number(), id: z.number() })),
+  /** logmend's own comments, oldest first. One that adds an error holds its `sample`. */
+  notes: z.array(z.object({ note: noteSchema, at: z.number(), id: z.number(), sample: z.string().optional() })),
   pulls: z.array(
     z.object({
       number: z.number(),
@@ -37,9 +37,11 @@ export const stateSchema = listedSchema.extend({
   /** A person reopened or queued it after logmend had closed it as harmless. */
   overruled: z.boolean(),
   /** Why it is closed. `person` is anyone but logmend. */
-  closure: z
-    .object({ by: z.enum(['person', 'merge', 'harmless', 'stale']), at: z.number(), reason: closeReasonSchema })
+  closure: closingSchema
+    .extend({ by: z.enum(['person', 'merge', 'harmless', 'stale', 'duplicate']), duplicateOf: z.number().optional() })
     .optional(),
+  /** By fingerprint: true where its label was put on, false where a person has taken it off since. */
+  names: z.record(z.string(), z.boolean()).default({}),
   /** Labels that someone else took off, and that logmend therefore does not put back by itself. */
   removedLabels: z.array(z.string()),
   /** What the latest note, merge or request calls for and has not had. */

@@ -18,7 +18,7 @@ export const timelineEventSchema = z.discriminatedUnion('type', [
   z.object({ ...happened, type: z.literal('commented'), id: z.number(), body: z.string() }),
   z.object({ ...happened, type: z.literal('closed'), reason: closeReasonSchema }),
   z.object({ ...happened, type: z.enum(['labeled', 'unlabeled']), label: z.string() }),
-  z.object({ ...happened, type: z.enum(['reopened', 'assigned', 'unassigned', 'renamed']) }),
+  z.object({ ...happened, type: z.enum(['reopened', 'assigned', 'unassigned', 'renamed', 'unmarked_as_duplicate']) }),
 ]);
 export type TimelineEvent = z.infer<typeof timelineEventSchema>;
 
@@ -43,7 +43,13 @@ export interface Issue extends IssueSummary {
   editedByOthers: boolean;
   /** Complete, oldest first. */
   timeline: TimelineEvent[];
+  /** The issue of this repository that was picked when it was closed as a duplicate. */
+  duplicateOf?: number;
 }
+
+/** When and why an issue, whoever wrote it, was closed. */
+export const closingSchema = z.object({ at: z.number(), reason: closeReasonSchema });
+export type Closing = z.infer<typeof closingSchema>;
 
 /** A pull request that this App opened. */
 export interface Pull {

@@ -1,17 +1,20 @@
-import type { Bug } from '../bugs/history.ts';
-import { bugKey } from '../bugs/history.ts';
+import { sumBugs } from '../bugs/counts.ts';
+import { type Bug, type BugHistory, bugKey } from '../bugs/history.ts';
 import { withoutMarker } from '../issue/markers.ts';
 import type { IssueState } from '../issue/state.ts';
 import { readPatch } from '../tracker/local/tracker.ts';
 import type { Repository } from '../tracker/tracker.ts';
 import { type Context, readHistory, repositoriesOf } from '../workflow/context.ts';
-import { type IndexEntry, type IssueIndex, openIndex } from '../workflow/issue-index.ts';
+import { type IndexEntry, type IssueIndex, issueKey, openIndex } from '../workflow/issue-index.ts';
+import { bugsByIssue, countingIssue } from '../workflow/names.ts';
 
 /** One bug: its issue, the running counts of its events, or both. */
 export interface Case {
   repo: string;
   state?: IssueState;
   counts?: Bug;
+  /** It is a duplicate, whose events are among another's. */
+  isCountedElsewhere?: boolean;
   /** Reads what the local tracker kept in place of writing it to GitHub. */
   readDraft?(): Promise<Draft | undefined>;
 }
@@ -28,33 +31,51 @@ export type Place = Pick<Context, 'config' | 'routes' | 'tracker' | 'store' | 'l
 
 const PARALLEL_READS = 8;
 
+/** The keys of the bugs that count towards an issue. Its first fingerprint does, unless triage has found otherwise. */
+function keysOf(repo: string, state: IssueState, parts: readonly Bug[], { bugs }: BugHistory): string[] {
+  const first = bugKey(repo, state.fingerprint ?? '');
+  const isPlaced = bugs[first]?.issue !== undefined || bugs[first]?.comparedUnder !== undefined;
+  return [...(isPlaced ? [] : [first]), ...parts.map(({ fingerprint }) => bugKey(repo, fingerprint))];
+}
+
 /** Every bug in `places`, the real one first. `keep` gets each index once it is up to date. */
 export async function gather(places: readonly Place[], keep?: (index: IssueIndex) => Promise<void>): Promise<Case[]> {
   const counts = new Map<string, Bug>();
-  const issues = new Map<string, Case>();
-  const filed = new Set<string>();
+  const issues = new Map<string, Case & { keys: string[]; place: Place }>();
+  const real = new Set<string>();
   for (const place of places) {
-    for (const [key, bug] of Object.entries((await readHistory(place.store)).bugs)) {
+    const history = await readHistory(place.store);
+    for (const [key, bug] of Object.entries(history.bugs)) {
       if (bug.readAt > (counts.get(key)?.readAt ?? 0)) counts.set(key, bug);
     }
     for (const repo of repositoriesOf(place)) {
       const index = await openIndex(place, repo);
-      for (const state of await statesIn(index)) {
+      const states = await statesIn(index);
+      const byIssue = bugsByIssue(index, Object.values(history.bugs));
+      for (const state of states) {
+        const [id, first] = [issueKey(index, state.number), bugKey(repo.name, state.fingerprint ?? '')];
         // An earlier dry run's issue yields to the real one that has been filed since.
-        if (isLocal(state) && filed.has(keyOf(repo.name, state))) continue;
-        filed.add(keyOf(repo.name, state));
+        if (isLocal(state) && real.has(first)) continue;
+        const keys = [
+          ...(issues.get(id)?.keys ?? []),
+          ...keysOf(repo.name, state, byIssue.get(state.number) ?? [], history),
+        ];
+        if (!isLocal(state)) for (const key of [first, ...keys]) real.add(key);
         const drafted = isLocal(state) || state.notes.some(isLocalComment);
         const readDraft = drafted ? () => draftOf(place, repo, state) : undefined;
-        issues.set(`${repo.name}#${state.number}`, { repo: repo.name, state, readDraft });
+        const isCountedElsewhere = countingIssue(index, state.number) !== state.number;
+        issues.set(id, { repo: repo.name, state, readDraft, isCountedElsewhere, keys, place });
       }
       await keep?.(index);
     }
   }
+  const filed = new Set([...issues.values()].flatMap(({ keys }) => keys));
   const unfiled = [...counts].flatMap(([key, bug]) => (filed.has(key) ? [] : { repo: bug.repo, counts: bug }));
-  return [
-    ...[...issues.values()].map((bug) => ({ ...bug, counts: counts.get(keyOf(bug.repo, bug.state)) })),
-    ...unfiled,
-  ];
+  const withCounts = [...issues.values()].map(({ keys, place, ...bug }) => {
+    const parts = [...new Set(keys)].flatMap((key) => counts.get(key) ?? []);
+    return { ...bug, counts: sumBugs(parts, place.config.triage.threshold) };
+  });
+  return [...withCounts, ...unfiled];
 }
 
 async function draftOf({ store }: Place, repo: Repository, state: IssueState): Promise<Draft | undefined> {
@@ -68,8 +89,6 @@ async function draftOf({ store }: Place, repo: Repository, state: IssueState): P
     patch: (await readPatch(store, repo.name, state.number))?.toString(),
   };
 }
-
-const keyOf = (repo: string, state?: IssueState): string => bugKey(repo, state?.fingerprint ?? '');
 
 const isLocal = ({ url }: IssueState): boolean => url === '';
 

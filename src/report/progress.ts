@@ -19,11 +19,18 @@ export const STATUS_NAMES = {
   verified: 'Verified',
   harmless: 'Closed as harmless',
   stale: 'Went quiet',
+  duplicate: 'Duplicate',
   closed: 'Closed by a person',
 } as const;
 export type Status = keyof typeof STATUS_NAMES;
 
-const CLOSED_STATUS = { merge: 'merged', harmless: 'harmless', stale: 'stale', person: 'closed' } as const;
+const CLOSED_STATUS = {
+  merge: 'merged',
+  harmless: 'harmless',
+  stale: 'stale',
+  person: 'closed',
+  duplicate: 'duplicate',
+} as const;
 
 /** The first label that an open issue carries decides. */
 const OPEN_STATUS: [string, Status][] = [
@@ -39,6 +46,7 @@ const OPEN_STATUS: [string, Status][] = [
 
 export function statusOf(state: IssueState | undefined): Status {
   if (!state) return 'unfiled';
+  if (state.closure?.reason === 'duplicate') return 'duplicate';
   if (state.closure) return isVerified(state) ? 'verified' : CLOSED_STATUS[state.closure.by];
   if (state.pulls.some((pull) => pull.state === 'open')) return 'pull_request';
   const status = OPEN_STATUS.find(([label]) => state.labels.includes(label))?.[1] ?? 'open';

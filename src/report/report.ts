@@ -47,7 +47,8 @@ interface Volume {
 }
 
 /** The store's counts are the newest, unless it was emptied: the issue remembers what it was last told. */
-function volumeOf({ state, counts }: Case): Volume {
+function volumeOf({ state, counts, isCountedElsewhere }: Case): Volume {
+  if (isCountedElsewhere) return { total: 0, exact: true, days: {} };
   const noted = state && notesOf(state, 'counts').at(-1);
   return {
     total: Math.max(counts?.total ?? 0, noted?.total ?? 0, state?.header?.total ?? 0),

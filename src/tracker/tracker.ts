@@ -1,5 +1,5 @@
 import type { FileChange, LineRange, Workspace } from '../code/workspace.ts';
-import type { Checks, CloseReason, Issue, IssueSummary, Pull, PullActivity } from '../issue/types.ts';
+import type { Checks, CloseReason, Closing, Issue, IssueSummary, Pull, PullActivity } from '../issue/types.ts';
 
 export interface RepoFacts {
   public: boolean;
@@ -40,12 +40,14 @@ export interface Blame {
   author?: string;
 }
 
-/** A repository's issues. Only this App's own exist here. No method retries a create. */
+/** A repository's issues. Only this App's own exist here, but for `closing`. No method retries a create. */
 export interface Issues {
   /** In every state; with `since`, those updated from then on. Throws rather than return a part. */
   list(since?: number): Promise<IssueSummary[]>;
   /** Undefined when it is transferred or deleted, `foreign` when it is a pull request or someone else's. */
   get(number: number): Promise<Issue | 'foreign' | undefined>;
+  /** Of anyone's issue. Undefined while it is open, and when it is gone. */
+  closing(number: number): Promise<Closing | undefined>;
   create(issue: NewIssue): Promise<IssueSummary>;
   /** Also comments on a pull request, by its number. */
   comment(number: number, body: string): Promise<void>;

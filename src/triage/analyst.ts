@@ -9,6 +9,9 @@ import { locate } from '../code/locate.ts';
 import type { Workspace } from '../code/workspace.ts';
 import type { Config } from '../config/schema.ts';
 import type { Model } from '../models/model.ts';
+import { truncate } from '../text/clip.ts';
+import { undefuse } from '../text/defuse.ts';
+import { plainLine } from '../text/plain.ts';
 
 /** Billed at every step of every triage, and cached only while it is the same for all: keep it short and constant. */
 const ANALYST_PROMPT = `You triage one production error for an on-call engineer. End with submit_triage.
@@ -21,6 +24,7 @@ classification:
 confidence: high only if code that you saw proves it; medium if it is likely.
 title: what fails and where, in under 80 characters, without ids or values.
 analysis: cause and effect in a few sentences, citing path:line. Mark guesses as such.
+same_as: a listed issue's number, only if one fix ends both, as after a rename or a new wording. Alike is not the same.
 
 Each turn costs money. Submit at once if the code shown settles it; otherwise make all your reads and searches in one turn. Trace line numbers may be stale.`;
 
@@ -30,8 +34,22 @@ const triageSchema = z.object({
   title: z.string(),
   analysis: z.string(),
   likely_fix_area: freeText.optional(),
+  // A number that is no number must not cost the model another turn.
+  same_as: z
+    .preprocess((value) => Number(/^#?(\d+)$/.exec(`${value}`)?.[1]) || undefined, z.number().optional())
+    .optional(),
 });
 export type TriageReply = z.infer<typeof triageSchema>;
+
+/** An issue that may be about the same bug. */
+export interface Lookalike {
+  number: number;
+  /** The issue's title, and that of its error. */
+  heading: string;
+  title: string;
+  service: string;
+  path?: string;
+}
 
 /** The caller closes every workspace. */
 export interface AnalystJob {
@@ -47,11 +65,21 @@ export interface AnalystJob {
   /** How often and where the error occurs, in words. */
   figures: string;
   requestLog: string[];
+  lookalikes?: readonly Lookalike[];
   signal?: AbortSignal;
 }
 
 const MAX_FIGURES_CHARS = 1000;
 const MAX_REQUEST_LOG_CHARS = 4000;
+const MAX_LOOKALIKE_CHARS = 360;
+
+function lookalikesPart(lookalikes: readonly Lookalike[]): string {
+  const lines = lookalikes.map(({ number, heading, title, service, path }) => {
+    const parts = [service, title, path, heading !== title && undefuse(heading)].filter(Boolean);
+    return truncate(plainLine(`#${number} ${parts.join(' | ')}`), MAX_LOOKALIKE_CHARS);
+  });
+  return lines.length > 0 ? untrusted(lines.join('\n'), 2 * lines.length * MAX_LOOKALIKE_CHARS) : '';
+}
 
 async function firstMessage(job: AnalystJob): Promise<string> {
   const { workspace, folder, sample, requestLog } = job;
@@ -60,6 +88,7 @@ async function firstMessage(job: AnalystJob): Promise<string> {
     Error: errorPart(`Service: ${job.service}`, sample),
     Figures: job.figures && untrusted(job.figures, MAX_FIGURES_CHARS),
     'Log of the same request': requestLog.length > 0 ? untrusted(requestLog.join('\n'), MAX_REQUEST_LOG_CHARS) : '',
+    'Issues like it': lookalikesPart(job.lookalikes ?? []),
     Repository: overviewPart(workspace, folder),
     'Other repositories, which tools take as repo': Object.keys(job.otherRepos).join(' '),
     'Likely code': await listRanges(workspace, excerpts),

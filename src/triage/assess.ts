@@ -4,7 +4,7 @@ import { receiptSchema } from '../config/receipt.ts';
 import type { Route } from '../config/schema.ts';
 import { redact } from '../text/redact.ts';
 import { fail, isolated } from '../workflow/context.ts';
-import { analyse, type TriageReply } from './analyst.ts';
+import { analyse, type Lookalike, type TriageReply } from './analyst.ts';
 import type { TriageRun } from './context.ts';
 
 /** What triage made of a bug, after the rules have had their say. All text in it is redacted. */
@@ -13,6 +13,8 @@ export const assessmentSchema = z.object({
   title: z.string().optional(),
   analysis: z.string(),
   fixArea: z.string().optional(),
+  /** One of the issues that the model was shown. */
+  sameAs: z.number().optional(),
   /** Why the verdict is not simply what the model said. */
   caveat: z.string().optional(),
   receipt: receiptSchema,
@@ -40,7 +42,7 @@ function ruleOn(
 }
 
 /** The table of triage results. A loop that ends with none is not tried again: it would only cost the same. */
-function assessmentOf(loop: AgentRun<TriageReply>): Assessment {
+function assessmentOf(loop: AgentRun<TriageReply>, shown: readonly Lookalike[]): Assessment {
   const { receipt } = loop;
   if (loop.end !== 'submitted') {
     return {
@@ -52,7 +54,8 @@ function assessmentOf(loop: AgentRun<TriageReply>): Assessment {
   }
   const { title, analysis, likely_fix_area: area } = loop.result;
   const texts = { title: redact(title), analysis: redact(analysis), fixArea: area && redact(area) };
-  return { ...ruleOn(loop.result, loop.demanded), ...texts, receipt };
+  const sameAs = shown.find(({ number }) => number === loop.result.same_as)?.number;
+  return { ...ruleOn(loop.result, loop.demanded), ...texts, sameAs, receipt };
 }
 
 export interface Question {
@@ -61,6 +64,7 @@ export interface Question {
   service: string;
   sample: string;
   figures: string;
+  lookalikes?: readonly Lookalike[];
   requestLog?(): Promise<string[] | undefined>;
   /** A provider that refuses the conversation now has had its last chance. */
   lastTry: boolean;
@@ -69,7 +73,7 @@ export interface Question {
 /** Asks the model. Undefined when there is none, it failed or the budget is spent: a later run asks again. */
 export async function assess(run: TriageRun, question: Question): Promise<Assessment | undefined> {
   const { model, config, budget, signal } = run;
-  const { route, fingerprint, service, sample, figures } = question;
+  const { route, fingerprint, service, sample, figures, lookalikes = [] } = question;
   if (!model || run.modelIsOut) return undefined;
   const workspace = await isolated(run, route.repo, () => run.workspace(route.repo, route.base));
   if (!workspace) return undefined;
@@ -82,6 +86,7 @@ export async function assess(run: TriageRun, question: Question): Promise<Assess
       service,
       sample,
       figures,
+      lookalikes,
       signal,
       folder: route.folder,
       limits: { ...config.triage, maxUsd },
@@ -95,5 +100,5 @@ export async function assess(run: TriageRun, question: Question): Promise<Assess
     fail(run, model.id, loop.reason);
     return undefined;
   }
-  return loop && assessmentOf(loop);
+  return loop && assessmentOf(loop, lookalikes);
 }

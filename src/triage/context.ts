@@ -2,6 +2,7 @@ import type { Tool } from '../agent/tool.ts';
 import type { BugHistory } from '../bugs/history.ts';
 import type { Workspace } from '../code/workspace.ts';
 import { DAY, MINUTE, SECOND } from '../config/durations.ts';
+import type { Identify } from '../grouping/identify.ts';
 import type { Model } from '../models/model.ts';
 import type { Source } from '../sources/source.ts';
 import { type Context, hasTime } from '../workflow/context.ts';
@@ -13,6 +14,8 @@ export interface Pace {
   issuesPerHour: number;
   /** The least time between two updates of an issue's counts. */
   countsEvery: number;
+  /** A new comment sends people a notification. */
+  notifies: boolean;
 }
 
 export interface TriageContext extends Context {
@@ -25,13 +28,14 @@ export interface TriageContext extends Context {
 }
 
 /** At up to three new comments, issues or labels each, this leaves the resolver its share of GitHub's 500 an hour. */
-export const GITHUB_PACE: Pace = { issuesPerHour: 120, countsEvery: DAY };
+export const GITHUB_PACE: Pace = { issuesPerHour: 120, countsEvery: DAY, notifies: true };
 
-export const FOLDER_PACE: Pace = { issuesPerHour: Number.POSITIVE_INFINITY, countsEvery: 0 };
+export const FOLDER_PACE: Pace = { issuesPerHour: Number.POSITIVE_INFINITY, countsEvery: 0, notifies: false };
 
 /** One run of the triage job. */
 export interface TriageRun extends TriageContext {
   history: BugHistory;
+  identify: Identify;
   /** Since when every source has been read without a gap. Undefined when one failed in this run. */
   watchedSince: number | undefined;
   /** Shared by the run's loops, which only read, and closed when it ends. */
@@ -40,6 +44,8 @@ export interface TriageRun extends TriageContext {
   modelIsOut: boolean;
   /** How many bugs' issues this run has tried to create. */
   created: number;
+  /** The issues that it has created, by `issueKey`. */
+  filed: Set<string>;
   filings: Map<IssueIndex, Filings>;
 }
 

@@ -1,11 +1,11 @@
 // Opening an issue exactly once, through crashes, lost responses and lagging listings.
 import { DAY } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
-import { fingerprintLabel } from '../issue/labels.ts';
+import { fingerprintLabel, labelDescription } from '../issue/labels.ts';
 import { type Document, documentAt } from '../platform/documents.ts';
 import { once } from '../platform/once.ts';
 import { assertWritable } from '../workflow/context.ts';
-import type { IssueIndex } from '../workflow/issue-index.ts';
+import { type IssueIndex, issueKey } from '../workflow/issue-index.ts';
 import { type Comment, post, withIssueLease } from '../workflow/writes.ts';
 import { hasRoom, type TriageRun } from './context.ts';
 import { type Filings, filingsSchema, type IssueDraft, type PendingDraft } from './drafts.ts';
@@ -16,6 +16,7 @@ export interface Filing {
   filings: Filings;
   fingerprint: string;
   route: Route;
+  signatures?: string[];
 }
 
 export interface Wait {
@@ -26,8 +27,6 @@ interface Opened {
   issue: number;
   url: string;
 }
-
-const CLAIM = /^logmend filed this error as issue (\d+)\./;
 
 const filingsIn = (run: TriageRun, { repo }: IssueIndex): Document<Filings> =>
   documentAt(run.store, `filings/${repo.name}`, filingsSchema);
@@ -40,53 +39,62 @@ function save(run: TriageRun, { index, filings }: Filing): Promise<void> {
 export async function filingsOf(run: TriageRun, index: IssueIndex): Promise<Filings> {
   const known = run.filings.get(index);
   if (known) return known;
-  const saved = (await filingsIn(run, index).read()) ?? { pending: {}, sent: {} };
+  const saved = (await filingsIn(run, index).read()) ?? { pending: {}, sent: {}, signatures: {} };
   const sent = Object.fromEntries(Object.entries(saved.sent).filter(([, at]) => run.now() - at < DAY));
-  const filings = { ...saved, sent };
+  const signatures = Object.fromEntries(Object.entries(saved.signatures).filter(([name]) => name in sent));
+  const filings: Filings = { ...saved, sent, signatures };
   run.filings.set(index, filings);
   return filings;
 }
 
-/** The fingerprint's label names its issue, and outlives a deleted or transferred issue and an emptied store. */
-async function claimedIssue({ repo }: IssueIndex, fingerprint: string): Promise<number | undefined> {
-  const number = Number(CLAIM.exec((await repo.issues.labelDescription(fingerprintLabel(fingerprint))) ?? '')?.[1]);
-  return number && (await repo.issues.get(number)) !== 'foreign' ? number : undefined;
+/** The issue that this filing's create has made, as far as is known. */
+export function createdIssue({ index, filings, fingerprint }: Filing): PendingDraft['created'] {
+  const [draft, listed] = [filings.pending[fingerprint], index.find(fingerprint)];
+  return draft && listed && listed.number > (draft.after ?? 0) ? listed : draft?.created;
 }
 
-/** Step 1. Whether it has an issue, must wait, or goes on to step 2. A filing that was begun is finished past any cap. */
-export async function checkFiling(
-  run: TriageRun,
-  { index, filings, fingerprint, route }: Filing,
-  capOfRun: number,
-): Promise<{ issue: number } | Wait | 'go-on'> {
-  const [listed, pending] = [index.find(fingerprint), filings.pending[fingerprint]];
-  if (listed) return pending ? 'go-on' : { issue: listed.number };
-  if (pending?.created) return 'go-on';
+/** Whether a create has been sent, so that the filing can only be finished. */
+export function isUnderWay(filing: Filing): boolean {
+  const { filings, fingerprint } = filing;
+  return createdIssue(filing) !== undefined || (fingerprint in filings.pending && fingerprint in filings.sent);
+}
 
-  const today = Object.keys(filings.sent).filter((other) => other !== fingerprint).length;
+/** Step 1. Why no issue may be created now. One that exists is finished past any cap. */
+export async function obstacleTo(run: TriageRun, filing: Filing, capOfRun: number): Promise<Wait | undefined> {
+  const { index, filings, fingerprint, route, signatures = [] } = filing;
+  if (createdIssue(filing)) return undefined;
+  const others = Object.keys(filings.sent).filter((other) => other !== fingerprint);
+  const isUnlistedTwin = (other: string): boolean =>
+    !index.find(other) && signatures.some((signature) => filings.signatures[other]?.includes(signature));
+  if (!isUnderWay(filing) && others.some(isUnlistedTwin)) return { waiting: 'create-in-doubt' };
   if (run.created >= capOfRun) return { waiting: 'run-cap' };
-  if (today >= run.config.triage.maxPerDay) return { waiting: 'daily-cap' };
+  if (others.length >= run.config.triage.maxPerDay) return { waiting: 'daily-cap' };
   if (!hasRoom(run)) return { waiting: 'pace' };
   await assertWritable(index.repo, route);
-  const claimed = await claimedIssue(index, fingerprint);
-  return claimed === undefined ? 'go-on' : { issue: claimed };
+  return undefined;
 }
 
 /** Step 2. A draft may have been paid for, so it is recorded before anything is written, and never made again. */
 export async function recordDraft(run: TriageRun, filing: Filing, draft: IssueDraft): Promise<void> {
-  filing.filings.pending[filing.fingerprint] = draft;
+  const { index, filings, fingerprint } = filing;
+  filings.pending[fingerprint] = { ...draft, after: index.find(fingerprint)?.number };
   await save(run, filing);
 }
 
 async function create(run: TriageRun, filing: Filing, draft: PendingDraft): Promise<void> {
   const { index, filings, fingerprint } = filing;
   const { repo, listedAt } = index;
-  await once(run, `${repo.name}/new/${fingerprint}`, listedAt, async () => {
+  const key = `${repo.name}/new/${fingerprint}${draft.after ? `-after-${draft.after}` : ''}`;
+  await once(run, key, listedAt, async () => {
     if (draft.card.kind !== 'incident') run.created += 1;
     run.history.writes.push(run.now());
     filings.sent[fingerprint] = run.now();
+    filings.signatures[fingerprint] = filing.signatures ?? [];
     await save(run, filing);
-    const { number, url } = await repo.issues.create(draft.issue);
+    const issue = await repo.issues.create(draft.issue);
+    const { number, url } = issue;
+    index.add(issue);
+    run.filed.add(issueKey(index, number));
     draft.created = { number, url };
     await save(run, filing);
     run.log.info('issue filed', { repo: repo.name, issue: number, fingerprint, labels: draft.issue.labels });
@@ -107,22 +115,26 @@ async function postOpening(run: TriageRun, index: IssueIndex, number: number, co
 export async function openIssue(run: TriageRun, filing: Filing): Promise<Opened | Wait> {
   const { index, filings, fingerprint } = filing;
   const draft = filings.pending[fingerprint] as PendingDraft;
-  const listed = index.find(fingerprint);
-  if (!listed && !draft.created) await create(run, filing, draft);
-  const issue = listed ?? draft.created;
+  if (!createdIssue(filing)) await create(run, filing, draft);
+  const issue = createdIssue(filing);
   if (!issue) return { waiting: 'create-in-doubt' };
 
   const { number, url } = issue;
-  await index.repo.issues.describeLabel(fingerprintLabel(fingerprint), `logmend filed this error as issue ${number}.`);
+  await index.repo.issues.describeLabel(fingerprintLabel(fingerprint), labelDescription(number));
   if (draft.comment && !(await postOpening(run, index, number, draft.comment))) return { waiting: 'issue-busy' };
   return { issue: number, url };
+}
+
+export async function dropDraft(run: TriageRun, filing: Filing): Promise<void> {
+  if (!(filing.fingerprint in filing.filings.pending)) return;
+  delete filing.filings.pending[filing.fingerprint];
+  await save(run, filing);
 }
 
 /** Step 4. Drops the draft and sends its card. Until then, a crash has a later run go through the steps again. */
 export async function endFiling(run: TriageRun, filing: Filing, url: string): Promise<void> {
   const { filings, fingerprint, route } = filing;
   const { card } = filings.pending[fingerprint] as PendingDraft;
-  delete filings.pending[fingerprint];
-  await save(run, filing);
+  await dropDraft(run, filing);
   run.cards.push({ ...card, url, space: route.chat });
 }

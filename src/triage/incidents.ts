@@ -13,7 +13,8 @@ import type { IssueIndex } from '../workflow/issue-index.ts';
 import { post, withIssueLease } from '../workflow/writes.ts';
 import type { TriageRun } from './context.ts';
 import type { IssueDraft } from './drafts.ts';
-import { checkFiling, endFiling, filingsOf, openIssue, recordDraft } from './filing.ts';
+import { endFiling, filingsOf, obstacleTo, openIssue, recordDraft } from './filing.ts';
+import type { Owners } from './owners.ts';
 
 const MOST_ROWS = 50;
 
@@ -60,8 +61,9 @@ async function fileIncident(
 ): Promise<number | undefined> {
   const { fingerprint, stopped } = incident;
   const filing = { index, filings: await filingsOf(run, index), fingerprint, route };
-  const checked = await checkFiling(run, filing, stopped ? 0 : Number.POSITIVE_INFINITY);
-  if (checked !== 'go-on') return 'issue' in checked ? checked.issue : undefined;
+  const known = fingerprint in filing.filings.pending ? undefined : index.find(fingerprint);
+  if (known) return known.number;
+  if (await obstacleTo(run, filing, stopped ? 0 : Number.POSITIVE_INFINITY)) return undefined;
   if (!filing.filings.pending[fingerprint])
     await recordDraft(run, filing, draftIncident(incident, bugsOf(run.history, incident), route));
   const opened = await openIssue(run, filing);
@@ -93,9 +95,9 @@ async function followUp(run: TriageRun, incident: Incident, index: IssueIndex | 
   return said === true;
 }
 
-export async function followUpIncidents(run: TriageRun, indexes: ReadonlyMap<string, IssueIndex>): Promise<void> {
+export async function followUpIncidents(run: TriageRun, repos: ReadonlyMap<string, Owners>): Promise<void> {
   for (const incident of run.history.incidents) {
-    const isOver = await isolated(run, incident.repo, () => followUp(run, incident, indexes.get(incident.repo)));
+    const isOver = await isolated(run, incident.repo, () => followUp(run, incident, repos.get(incident.repo)?.index));
     if (isOver) run.history.incidents = run.history.incidents.filter((other) => other !== incident);
   }
 }

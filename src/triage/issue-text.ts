@@ -1,9 +1,8 @@
-import { SAMPLE_CHARS } from '../bugs/counts.ts';
-import type { Bug } from '../bugs/history.ts';
+import type { Bug, WaitingBug } from '../bugs/history.ts';
+import { filedError, SAMPLE_CHARS } from '../bugs/samples.ts';
 import type { LineRange } from '../code/workspace.ts';
 import { dateOf } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
-import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
 import { environmentLabels, fingerprintLabel, LABEL, VERDICT_LABEL } from '../issue/labels.ts';
 import { type Header, type Peaks, withMarker } from '../issue/markers.ts';
 import { eventCount, instant, link, paragraphs, receiptLine, section } from '../issue/wording.ts';
@@ -11,6 +10,8 @@ import { plural } from '../text/numbers.ts';
 import { code, fence, issueTitle } from '../text/render.ts';
 import type { Blame, NewIssue } from '../tracker/tracker.ts';
 import type { Assessment } from './assess.ts';
+
+const MOST_ECHOES = 3;
 
 export const WHAT_NEXT = {
   bug: `logmend will try a fix. To stop it, remove \`${LABEL.fix}\`, assign the issue or close it.`,
@@ -33,13 +34,19 @@ export function countsInWords(bug: Bug): string {
 /** The same, as Markdown. */
 export function factsOf(bug: Bug): string {
   const places = bug.environments.flatMap(({ env, total }) => (env ? `${total} in ${code(env)}` : []));
-  const revisions = bug.revisions.flatMap(({ name }) => (name ? code(name, 80) : [])).slice(-3);
+  const revisions = [...new Set(bug.revisions.flatMap(({ name }) => (name ? code(name, 80) : [])))].slice(-3);
+  const echoes = bug.echoes
+    ?.slice(0, MOST_ECHOES)
+    .map(({ title, count }) => `${code(title, 120)} (${plural(count, 'time')})`);
   return [
     `- **Service:** ${code(bug.service)}${revisions.length > 0 ? `, at ${revisions.join(', ')}` : ''}`,
     `- **Count:** ${eventCount(bug.total, bug.exact)}${places.length > 0 ? ` (${places.join(', ')})` : ''}`,
     `- **Seen:** ${instant(bug.firstSeen)} to ${instant(bug.lastSeen)}${bug.link ? ` · ${link('logs', bug.link)}` : ''}`,
+    ...(echoes ? [`- **Also logged as:** ${echoes.join(', ')}`] : []),
   ].join('\n');
 }
+
+export const sampleBlock = ({ waiting }: WaitingBug): string => fence(waiting.sample, 2 * SAMPLE_CHARS);
 
 export function assessmentText({ caveat, analysis, fixArea }: Assessment): string {
   return paragraphs(caveat, section('Analysis', analysis), section('Likely fix area', fixArea));
@@ -71,20 +78,16 @@ function sourceText({ commit, url, frames, suspect }: SourceLines): string | und
 }
 
 interface Findings {
-  sample: string;
   assessment?: Assessment;
   lines?: SourceLines;
 }
 
 /** A bug's issue. Its body is written once; the sample is its first fenced block. */
-export function draftIssue(bug: Bug, route: Route, { sample, assessment, lines }: Findings): NewIssue {
+export function draftIssue(bug: WaitingBug, route: Route, { assessment, lines }: Findings): NewIssue {
   const verdict = assessment?.verdict ?? 'untriaged';
   const { fingerprint, service, firstSeen, total, exact } = bug;
   const header: Header = {
-    fingerprint,
-    algorithm: FINGERPRINT_VERSION,
-    service,
-    origin: bug.origin,
+    ...filedError(bug),
     verdict,
     firstSeen,
     total,
@@ -95,7 +98,9 @@ export function draftIssue(bug: Bug, route: Route, { sample, assessment, lines }
   };
   const body = paragraphs(
     factsOf(bug),
-    fence(sample, 2 * SAMPLE_CHARS),
+    assessment?.sameAs !== undefined &&
+      `Triage takes this for the same bug as #${assessment.sameAs}. That issue is closed or takes no more, so this is filed apart.`,
+    sampleBlock(bug),
     // A benign verdict gives its reason in the closing comment.
     assessment && verdict !== 'benign' && assessmentText(assessment),
     lines && sourceText(lines),

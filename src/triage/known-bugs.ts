@@ -1,34 +1,53 @@
 // Brings existing issues up to date with the logs: finds those on which the rules ask for something, and does it.
-import { type Bug, bugKey } from '../bugs/history.ts';
+import { sumBugs } from '../bugs/counts.ts';
+import type { Bug } from '../bugs/history.ts';
 import { presumedState } from '../issue/derive.ts';
+import { fingerprintLabel, labelDescription } from '../issue/labels.ts';
 import { withMarker } from '../issue/markers.ts';
 import { type IssueState, mergedPull } from '../issue/state.ts';
 import { documentAt } from '../platform/documents.ts';
 import { unfence } from '../text/render.ts';
-import { assertWritable } from '../workflow/context.ts';
-import type { IssueIndex } from '../workflow/issue-index.ts';
+import { assertWritable, isolated } from '../workflow/context.ts';
+import { issueKey } from '../workflow/issue-index.ts';
+import { bugsByIssue, duplicateOf } from '../workflow/names.ts';
 import type { IssueSnapshot } from '../workflow/snapshot.ts';
 import { type RoutedIssue, routedIssues, sweep } from '../workflow/sweep.ts';
 import { type Comment, isStill, onceOn, post, settle } from '../workflow/writes.ts';
 import { type Assessment, assess, assessmentSchema } from './assess.ts';
 import { hasRoom, hasRoomForCounts, type TriageRun } from './context.ts';
 import { countsInWords } from './issue-text.ts';
+import type { Owners } from './owners.ts';
 import { type Ask, growthOf, nextSteps, type Situation, type Step, unplacedRevisions } from './rules.ts';
 
 interface KnownBug extends RoutedIssue {
+  owners: Owners;
+  parts: Bug[];
+  /** The sum of `parts`. */
   bug: Bug | undefined;
 }
 
 /** The steps that the rules ask for and this run can take. */
-function stepsFor(run: TriageRun, { route, bug }: KnownBug, state: IssueState, answers?: Situation['answers']): Step[] {
+function stepsFor(run: TriageRun, known: KnownBug, state: IssueState, answers?: Situation['answers']): Step[] {
+  const { index, owners, route, bug, parts } = known;
   const now = run.now();
   const watchedSince = run.watchedSince && Math.max(run.watchedSince, run.history.routes[route.match] ?? now);
-  const { countsEvery } = run.pace;
+  const followed = run.history.followed[issueKey(index, state.closure?.duplicateOf ?? 0)]?.closing;
+  const others = { followed, supersededBy: owners.supersededBy(known) };
   const possible: Partial<Record<Step['do'], boolean>> = {
     ask: run.model !== undefined && !run.modelIsOut,
     counts: hasRoomForCounts(run),
   };
-  const steps = nextSteps({ state, bug, settings: run.config.triage, countsEvery, now, watchedSince, answers });
+  const steps = nextSteps({
+    state,
+    bug,
+    parts,
+    ...others,
+    settings: run.config.triage,
+    pace: run.pace,
+    now,
+    watchedSince,
+    answers,
+  });
   return steps.filter((step) => possible[step.do] ?? true);
 }
 
@@ -54,11 +73,11 @@ async function placeRevisions({ repo, state }: IssueSnapshot, bug: Bug): Promise
 }
 
 /** An open bug that grows, or reaches production, gets one card for each. */
-function tellOfGrowth(run: TriageRun, { route, bug }: KnownBug, state: IssueState | undefined): void {
+function tellOfGrowth(run: TriageRun, { route, bug, parts }: KnownBug, state: IssueState | undefined): void {
   if (!bug || state?.state !== 'open') return;
   const news = growthOf(state, bug, run.config.triage).filter((growth) => !bug.told.includes(growth));
   if (news.length === 0) return;
-  bug.told.push(...news);
+  for (const told of new Set([bug, ...parts].map((part) => part.told))) told.push(...news);
   const text = `It has ${news.join(' and ').replaceAll('`', '')}. ${countsInWords(bug)}`;
   run.cards.push({ kind: 'growth', title: state.title, text, url: state.url, space: route.chat });
 }
@@ -107,6 +126,22 @@ async function addLabels(run: TriageRun, snapshot: IssueSnapshot, labels: readon
   return added;
 }
 
+/** The label's description says why the name was added, so it is written first. */
+async function addNames(run: TriageRun, snapshot: IssueSnapshot, bugs: readonly Bug[]): Promise<boolean> {
+  const { repo, issue } = snapshot;
+  let wrote = false;
+  for (const { fingerprint, added } of bugs) {
+    const label = fingerprintLabel(fingerprint);
+    const add = async (): Promise<void> => {
+      await repo.issues.describeLabel(label, labelDescription(issue.number, added));
+      await repo.issues.addLabel(issue.number, label);
+      if (wrote) run.history.writes.push(run.now());
+    };
+    wrote = (await onceOn(run, snapshot, encodeURIComponent(label), add)) || wrote;
+  }
+  return wrote;
+}
+
 /** Says whether anything was written. */
 async function takeStep(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot, step: Step): Promise<boolean> {
   switch (step.do) {
@@ -114,6 +149,8 @@ async function takeStep(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot
       return settle(run, snapshot);
     case 'label':
       return isStill(run, snapshot) && addLabels(run, snapshot, step.labels);
+    case 'name':
+      return addNames(run, snapshot, step.bugs);
     case 'counts':
       return updateCounts(run, snapshot, step.comment);
     case 'ask':
@@ -129,6 +166,9 @@ async function takeStep(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot
 
 async function followUp(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot): Promise<void> {
   const { repo, issue, state } = snapshot;
+  // The issue that is to go on may have been closed since the listing, or have had the name taken off.
+  const original = state.touched ? undefined : known.owners.supersededBy(known);
+  if (original !== undefined) await known.owners.read(original);
   if (known.bug) await placeRevisions(snapshot, known.bug);
   tellOfGrowth(run, known, state);
   for (const step of stepsFor(run, known, state)) {
@@ -140,16 +180,40 @@ async function followUp(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot
   }
 }
 
-function knownBugs(run: TriageRun, index: IssueIndex): KnownBug[] {
-  // What this run has just filed needs nothing yet.
-  return routedIssues(run, index)
-    .filter(({ listed }) => listed.createdAt <= index.listedAt)
-    .map((issue) => ({ ...issue, bug: run.history.bugs[bugKey(index.repo.name, issue.listed.fingerprint ?? '')] }));
+function knownBugs(run: TriageRun, owners: Owners): KnownBug[] {
+  const { index } = owners;
+  const byIssue = bugsByIssue(index, Object.values(run.history.bugs));
+  return routedIssues(run, index).flatMap((issue) => {
+    const parts = byIssue.get(issue.listed.number) ?? [];
+    // What this run has just filed needs nothing yet, unless it has been given more names.
+    if (run.filed.has(issueKey(index, issue.listed.number)) && parts.length < 2) return [];
+    return { ...issue, owners, parts, bug: sumBugs(parts, run.config.triage.threshold) };
+  });
+}
+
+/** Reads one of the people's issues that logmend's are duplicates of: the longest unread whose error goes on. */
+async function followOne(run: TriageRun, issues: readonly KnownBug[]): Promise<void> {
+  const [next] = issues
+    .flatMap((known) => {
+      const number = duplicateOf(known);
+      if (number === undefined || known.index.entry(number) || !known.bug) return [];
+      const readAt = run.history.followed[issueKey(known.index, number)]?.readAt ?? 0;
+      return known.bug.readAt > readAt ? { index: known.index, number, readAt } : [];
+    })
+    .sort((a, b) => a.readAt - b.readAt);
+  if (!next) return;
+  const closing = await next.index.repo.issues.closing(next.number);
+  run.history.followed[issueKey(next.index, next.number)] = { readAt: run.now(), closing };
 }
 
 /** An issue that needs nothing costs no request. */
-export function followUpKnownBugs(run: TriageRun, indexes: readonly IssueIndex[]): Promise<void> {
-  const all = indexes.flatMap((index) => knownBugs(run, index));
+export async function followUpKnownBugs(run: TriageRun, repos: readonly Owners[]): Promise<void> {
+  const all: KnownBug[] = [];
+  for (const owners of repos) {
+    const issues = knownBugs(run, owners);
+    await isolated(run, owners.index.repo.name, () => followOne(run, issues));
+    all.push(...issues);
+  }
   for (const known of all) tellOfGrowth(run, known, known.index.cached(known));
   return sweep(run, all, {
     urgency: (known) => urgency(run, known),

@@ -4,16 +4,31 @@ import { isHeld } from '../bugs/outage.ts';
 import { locateFrames } from '../code/locate.ts';
 import { DAY } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
-import { isProduction } from '../issue/labels.ts';
+import { fingerprintLabel, isProduction, issueInDescription } from '../issue/labels.ts';
+import { notesOf } from '../issue/state.ts';
 import type { Source } from '../sources/source.ts';
-import { isolated, routeOfService } from '../workflow/context.ts';
-import type { IssueIndex } from '../workflow/issue-index.ts';
+import { isolated, routeOfService, saveHistory } from '../workflow/context.ts';
+import { isTakenOff } from '../workflow/names.ts';
+import { post, withIssueLease } from '../workflow/writes.ts';
 import { assess } from './assess.ts';
-import { triaged } from './comments.ts';
+import { same, triaged } from './comments.ts';
 import type { TriageRun } from './context.ts';
 import type { IssueDraft } from './drafts.ts';
-import { checkFiling, endFiling, filingsOf, openIssue, recordDraft, type Wait } from './filing.ts';
+import {
+  createdIssue,
+  dropDraft,
+  endFiling,
+  type Filing,
+  filingsOf,
+  isUnderWay,
+  obstacleTo,
+  openIssue,
+  recordDraft,
+  type Wait,
+} from './filing.ts';
 import { countsInWords, draftIssue, type SourceLines } from './issue-text.ts';
+import { canTake, link, lookalikesOf, ownerOfWaiting, sharedIssue, signaturesIn } from './matching.ts';
+import type { Match, Owners } from './owners.ts';
 
 const MOST_FRAMES = 5;
 /** A change older than this, when the error first appears, is no better a suspect than any other. */
@@ -50,7 +65,7 @@ async function findInSource(run: TriageRun, route: Route, { waiting, firstSeen }
 const sourceOf = (run: TriageRun, { waiting }: WaitingBug): Source | undefined =>
   run.sources.find(({ id }) => id === waiting.source);
 
-async function draftFor(run: TriageRun, bug: WaitingBug, route: Route): Promise<IssueDraft> {
+async function draftFor(run: TriageRun, owners: Owners, bug: WaitingBug, route: Route): Promise<IssueDraft> {
   const { fingerprint, service } = bug;
   const { sample, handle } = bug.waiting;
   const figures = countsInWords(bug);
@@ -59,29 +74,86 @@ async function draftFor(run: TriageRun, bug: WaitingBug, route: Route): Promise<
       handle === undefined ? [] : sourceOf(run, bug)?.requestLog?.(handle),
     );
   const lines = await optional(run, 'links to the source', () => findInSource(run, route, bug));
-  const assessment = await assess(run, { route, fingerprint, service, sample, figures, requestLog, lastTry: false });
-  const issue = draftIssue(bug, route, { sample, assessment, lines });
+  const lookalikes = lookalikesOf(run, owners, bug, route);
+  const question = { route, fingerprint, service, sample, figures, lookalikes, requestLog, lastTry: false };
+  const assessment = await assess(run, question);
+  const issue = draftIssue(bug, route, { assessment, lines });
   const benign = assessment?.verdict === 'benign';
   return {
     issue,
     comment: benign ? triaged(assessment, { billed: true }) : undefined,
+    sameAs: assessment?.sameAs ? { issue: assessment.sameAs, comment: same(bug, assessment) } : undefined,
     card: { kind: benign ? 'benign' : 'issue', title: issue.title, text: `${service}: ${figures}` },
   };
 }
 
-async function fileBug(
+/** The issue that the fingerprint's label names: one that is gone, has lost its marker, or is not listed yet. */
+async function claimedIssue(owners: Owners, { fingerprint }: Bug): Promise<Match | undefined> {
+  const { issues } = owners.index.repo;
+  const issue = issueInDescription(await issues.labelDescription(fingerprintLabel(fingerprint)));
+  const found = issue === undefined ? 'foreign' : await issues.get(issue);
+  if (issue === undefined || found === 'foreign') return undefined;
+  if (found) await owners.read(issue);
+  const entry = owners.index.entry(issue);
+  if (entry && isTakenOff(entry, fingerprint)) return undefined;
+  return entry?.listed.fingerprint === fingerprint ? owners.ownerOf(fingerprint) : { issue };
+}
+
+/** Adds the bug to the issue that triage named, if that is open: a model cannot put a bug under a silence. */
+async function joinSame(
   run: TriageRun,
-  index: IssueIndex,
-  bug: WaitingBug,
-  route: Route,
-): Promise<{ issue: number } | Wait> {
-  const { fingerprint } = bug;
-  const filing = { index, filings: await filingsOf(run, index), fingerprint, route };
-  const checked = await checkFiling(run, filing, run.config.triage.maxPerRun);
-  if (checked !== 'go-on') return checked;
-  if (!filing.filings.pending[fingerprint]) await recordDraft(run, filing, await draftFor(run, bug, route));
+  owners: Owners,
+  bug: Bug,
+  { issue, comment }: NonNullable<IssueDraft['sameAs']>,
+): Promise<Match | Wait | 'file-apart'> {
+  const result = await withIssueLease(run, owners.index.repo, issue, async (): Promise<Match | Wait | 'file-apart'> => {
+    const snapshot = await owners.read(issue);
+    if (!snapshot || !(await canTake(run, owners, issue, bug))) return 'file-apart';
+    const { state } = snapshot;
+    if (notesOf(state, 'same').some(({ fingerprint }) => fingerprint === bug.fingerprint))
+      return { issue, added: 'same' };
+    const isClosing =
+      state.owed?.effects.some(({ type }) => type === 'close') ||
+      (state.header?.verdict === 'benign' && state.notes.length === 0 && !state.touched);
+    if (state.closure || state.locked || isClosing) return 'file-apart';
+    if (!(await post(run, snapshot, comment))) return { waiting: 'issue-busy' };
+    run.history.writes.push(run.now());
+    run.log.info('issue updated', { repo: bug.repo, issue, step: 'same' });
+    return { issue, added: 'same' };
+  });
+  return result ?? { waiting: 'issue-busy' };
+}
+
+/** The bug's record is saved first, so that a crash cannot leave it waiting with its paid draft gone. */
+async function joined(run: TriageRun, filing: Filing, bug: Bug, match: Match): Promise<Match> {
+  if (!filing.filings.pending[bug.fingerprint]) return match;
+  link(bug, match);
+  await saveHistory(run.store, run.history);
+  await dropDraft(run, filing);
+  return match;
+}
+
+async function fileBug(run: TriageRun, owners: Owners, bug: WaitingBug, route: Route): Promise<Match | Wait> {
+  const [{ index }, { fingerprint }] = [owners, bug];
+  const sample = { text: bug.waiting.sample, context: bug.context };
+  const filings = await filingsOf(run, index);
+  const filing = { index, filings, fingerprint, route, signatures: signaturesIn(run, bug, sample) };
+  const isNew = !isUnderWay(filing);
+  const known = isNew && (ownerOfWaiting(run, owners, bug) ?? (await sharedIssue(run, owners, bug, route, sample)));
+  if (known) return joined(run, filing, bug, known);
+
+  const obstacle = await obstacleTo(run, filing, run.config.triage.maxPerRun);
+  if (obstacle) return obstacle;
+  const claimed = !createdIssue(filing) && (await claimedIssue(owners, bug));
+  if (claimed && !createdIssue(filing)) return joined(run, filing, bug, claimed);
+  if (!filings.pending[fingerprint]) await recordDraft(run, filing, await draftFor(run, owners, bug, route));
+
+  const { sameAs } = filings.pending[fingerprint] ?? {};
+  const added = isNew && sameAs ? await joinSame(run, owners, bug, sameAs) : 'file-apart';
+  if (added !== 'file-apart') return 'waiting' in added ? added : joined(run, filing, bug, added);
   const opened = await openIssue(run, filing);
   if ('waiting' in opened) return opened;
+  owners.learn(opened.issue);
 
   const { handle } = bug.waiting;
   if (handle && opened.url)
@@ -91,17 +163,17 @@ async function fileBug(
 }
 
 /** Files the waiting bugs, as far as the caps allow. Those of a repository that was not listed go on waiting. */
-export async function fileNewBugs(run: TriageRun, indexes: ReadonlyMap<string, IssueIndex>): Promise<void> {
+export async function fileNewBugs(run: TriageRun, repos: ReadonlyMap<string, Owners>): Promise<void> {
   const failed = new Map<string, number>();
   const waits: Partial<Record<Wait['waiting'], number>> = {};
   for (const bug of waitingBugs(Object.values(run.history.bugs))) {
-    const [route, index] = [routeOfService(run, bug.origin), indexes.get(bug.repo)];
+    const [route, owners] = [routeOfService(run, bug.origin), repos.get(bug.repo)];
     const failures = failed.get(bug.repo) ?? 0;
-    if (!index || route?.repo !== bug.repo || isHeld(run.history, bug) || failures >= MOST_FAILURES) continue;
-    const result = await isolated(run, bug.repo, () => fileBug(run, index, bug, route));
+    if (!owners || route?.repo !== bug.repo || isHeld(run.history, bug) || failures >= MOST_FAILURES) continue;
+    const result = await isolated(run, bug.repo, () => fileBug(run, owners, bug, route));
     if (!result) failed.set(bug.repo, failures + 1);
     else if ('waiting' in result) waits[result.waiting] = (waits[result.waiting] ?? 0) + 1;
-    else Object.assign(bug, { issue: result.issue, waiting: undefined });
+    else link(bug, result);
   }
   if (Object.keys(waits).length > 0) run.log.info('bugs wait for a later run', waits);
 }

@@ -4,12 +4,15 @@ import { countAfter } from '../bugs/counts.ts';
 import type { Bug } from '../bugs/history.ts';
 import { DAY, HOUR } from '../config/durations.ts';
 import type { Config } from '../config/schema.ts';
-import { environmentLabels, isProduction, LABEL } from '../issue/labels.ts';
+import { environmentLabels, fingerprintLabel, isProduction, LABEL } from '../issue/labels.ts';
+import type { Name } from '../issue/markers.ts';
 import { type IssueState, mergedPull, notesOf } from '../issue/state.ts';
+import type { Closing } from '../issue/types.ts';
 import type { Card } from '../notify/card.ts';
 import type { Comment } from '../workflow/writes.ts';
 import type { Assessment } from './assess.ts';
 import * as say from './comments.ts';
+import type { Pace } from './context.ts';
 import { countsInWords } from './issue-text.ts';
 
 const GROWTH = 10;
@@ -18,10 +21,16 @@ const PROOF = { averageGaps: 5, longestGaps: 2, atLeast: DAY };
 
 export interface Situation {
   state: IssueState;
-  /** Undefined when the store has no event of it. */
+  /** The sum of `parts`. Undefined when the store has no event of it. */
   bug: Bug | undefined;
+  /** The bugs that count towards the issue, one for each fingerprint. */
+  parts: readonly Bug[];
+  /** The older open issue that now has the same fingerprint. */
+  supersededBy?: number;
+  /** How the person's issue that this one duplicates was closed. */
+  followed?: Closing;
   settings: Config['triage'];
-  countsEvery: number;
+  pace: Pick<Pace, 'countsEvery' | 'notifies'>;
   now: number;
   /** Since when its logs have been read without a gap. Undefined when this run's reading is incomplete. */
   watchedSince: number | undefined;
@@ -45,7 +54,12 @@ interface Post {
 }
 
 export type Step =
-  Ask | Post | { do: 'settle' } | { do: 'label'; labels: string[] } | { do: 'counts'; comment: Comment };
+  | Ask
+  | Post
+  | { do: 'settle' }
+  | { do: 'label'; labels: string[] }
+  | { do: 'name'; bugs: Bug[] }
+  | { do: 'counts'; comment: Comment };
 
 /** A rule states its condition, its comment and its card in one place. To add one, list it in `RULES`. */
 type Rule = (situation: Situation) => Ask | Post | undefined;
@@ -126,17 +140,27 @@ const outgrewHarmless: Rule = ({ state, bug, settings, answers }) => {
   return { do: 'post', comment, card: answer.verdict === 'benign' ? undefined : card };
 };
 
-const persists: Rule = ({ state, bug, settings }) => {
-  const { closure } = state;
+const persists: Rule = ({ state, bug, settings, followed }) => {
+  const closure = state.closure && { ...state.closure, ...followed };
   if (!bug || closure?.by !== 'person' || closure.reason !== 'completed') return undefined;
   // The person's own fix needs time to be deployed too.
   const goesOn = countAfter(bug.latest, closure.at + settings.graceHours * HOUR) >= settings.threshold.events;
-  return goesOn && notesOf(state, 'persists').length === 0 ? { do: 'post', comment: say.persists(bug) } : undefined;
+  return goesOn && notesOf(state, 'persists').length === 0
+    ? { do: 'post', comment: say.persists(bug, closure.duplicateOf) }
+    : undefined;
 };
 
+/** Whether an open issue is logmend's alone to close. */
+const isUnattended = ({ closure, touched, assigned, pulls }: IssueState): boolean =>
+  !closure && !touched && !assigned && pulls.every((pull) => pull.state !== 'open');
+
+const duplicate: Rule = ({ state, supersededBy }) =>
+  supersededBy !== undefined && isUnattended(state) && notesOf(state, 'duplicate').length === 0
+    ? { do: 'post', comment: say.duplicate(supersededBy) }
+    : undefined;
+
 const stale: Rule = ({ state, bug, settings, now, watchedSince }) => {
-  const inReview = state.pulls.some((pull) => pull.state === 'open');
-  if (state.closure || state.touched || state.assigned || inReview || watchedSince === undefined) return undefined;
+  if (!isUnattended(state) || watchedSince === undefined) return undefined;
   if (now - Math.max(bug?.lastSeen ?? 0, state.createdAt, watchedSince) < settings.staleDays * DAY) return undefined;
   return { do: 'post', comment: say.stale(notesOf(state, 'stale').length + 1, settings.staleDays) };
 };
@@ -154,16 +178,56 @@ const untriaged: Rule = ({ state, answers }) => {
 };
 
 /** The first that applies decides. */
-const RULES: Rule[] = [regression, verified, returned, outgrewHarmless, persists, stale, untriaged];
+const RULES: Rule[] = [regression, verified, returned, outgrewHarmless, persists, duplicate, stale, untriaged];
 
-function upkeep({ state, now, countsEvery }: Situation, bug: Bug): Step[] {
+/** The issue's other fingerprints. Its comment remembers those that the store has lost. */
+function namesOf({ state, parts }: Situation): Name[] {
+  const noted = notesOf(state, 'counts')[0]?.names ?? [];
+  const counted = parts.flatMap(({ fingerprint, service, issue, added }): Name | [] => {
+    if (issue !== state.number) return { fingerprint, service, why: 'duplicate', from: issue };
+    if (fingerprint === state.fingerprint || !(added || state.names[fingerprint])) return [];
+    const known = noted.find((name) => name.fingerprint === fingerprint && !name.from)?.why;
+    const said = notesOf(state, 'same').some((note) => note.fingerprint === fingerprint);
+    return { fingerprint, service, why: added ?? known ?? (said ? 'same' : 'labelled') };
+  });
+  const names = new Map(
+    [...noted.filter(({ fingerprint, from }) => !from && state.names[fingerprint]), ...counted].map((name) => [
+      name.fingerprint,
+      name,
+    ]),
+  );
+  return [...names.values()]
+    .filter(({ fingerprint }) => state.names[fingerprint] !== false)
+    .sort((a, b) => a.fingerprint.localeCompare(b.fingerprint));
+}
+
+/**
+ * A change of names is shown at once. An edit disturbs nobody, but a first comment does: none is made on what a person
+ * closed, nor on every issue after an upgrade. There the label and its description are the record.
+ */
+function countsAreDue({ state, now, pace }: Situation, bug: Bug, names: readonly Name[]): boolean {
+  const [shown] = notesOf(state, 'counts');
+  const asOf = shown?.asOf ?? state.createdAt;
+  if (state.state === 'open' && now - asOf >= pace.countsEvery && bug.readAt > asOf) return true;
+  if (shown) return JSON.stringify(shown.names ?? []) !== JSON.stringify(names);
+  return (
+    state.closure?.by !== 'person' && names.some(({ why }) => why === 'shared' || why === 'duplicate' || !pace.notifies)
+  );
+}
+
+function upkeep(situation: Situation, bug: Bug): Step[] {
+  const { state, parts, now } = situation;
   const seen = [...state.labels, ...state.removedLabels, ...environmentLabels(state.header?.peaks ?? [])];
   const labels = environmentLabels(bug.environments).filter((label) => !seen.includes(label));
-  const shown = notesOf(state, 'counts')[0]?.asOf ?? state.createdAt;
-  const countsAreOld = state.state === 'open' && now - shown >= countsEvery && bug.readAt > shown;
+  const unlabelled = parts.filter(
+    ({ fingerprint, issue, added }) =>
+      added && issue === state.number && !(fingerprint in state.names) && !seen.includes(fingerprintLabel(fingerprint)),
+  );
+  const names = namesOf(situation);
   return [
+    ...(unlabelled.length > 0 ? [{ do: 'name', bugs: unlabelled } as const] : []),
     ...(labels.length > 0 ? [{ do: 'label', labels } as const] : []),
-    ...(countsAreOld ? [{ do: 'counts', comment: say.counts(bug, now) } as const] : []),
+    ...(countsAreDue(situation, bug, names) ? [{ do: 'counts', comment: say.counts(bug, names, now) } as const] : []),
   ];
 }
 

@@ -1,16 +1,20 @@
+import { forgetStopped, type Occurrence } from '../bugs/counts.ts';
 import type { Bug } from '../bugs/history.ts';
 import { endHold, watchForOutage } from '../bugs/outage.ts';
 import type { Workspace } from '../code/workspace.ts';
 import { HOUR } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
+import { createIdentify } from '../grouping/identify.ts';
 import { withLease } from '../platform/lease.ts';
-import { readHistory, routeOfService, saveHistory } from '../workflow/context.ts';
-import { type IssueIndex, openIndexes } from '../workflow/issue-index.ts';
+import { isolated, readHistory, routeOfService, saveHistory } from '../workflow/context.ts';
+import { openIndexes } from '../workflow/issue-index.ts';
 import { collect } from './collect.ts';
 import type { TriageContext, TriageRun } from './context.ts';
 import { followUpIncidents } from './incidents.ts';
 import { followUpKnownBugs } from './known-bugs.ts';
+import { matchBugs, matchRareBugs, queueBugs } from './matching.ts';
 import { fileNewBugs, waitingBugs } from './new-bugs.ts';
+import { Owners } from './owners.ts';
 
 export interface TriageResult {
   /** Bugs past the threshold that a cap, a hold or a failure has left for a later run. */
@@ -19,12 +23,26 @@ export interface TriageResult {
   belowThreshold: number;
 }
 
-function unfiledBugs(run: TriageRun, indexes: Map<string, IssueIndex>): [Bug, Route][] {
+function unfiledBugs(run: TriageRun, repos: ReadonlyMap<string, Owners>): [Bug, Route][] {
   return waitingBugs(Object.values(run.history.bugs)).flatMap((bug): [Bug, Route][] => {
     const route = routeOfService(run, bug.origin);
-    const index = indexes.get(bug.repo);
+    const index = repos.get(bug.repo)?.index;
     return route && index && !index.find(bug.fingerprint) ? [[bug, route]] : [];
   });
+}
+
+/** By name, the repositories whose issues are known. The bugs of any other are unknown, not new. */
+async function matchAll(run: TriageRun, occurrences: readonly Occurrence[]): Promise<Map<string, Owners>> {
+  const repos = new Map<string, Owners>();
+  for (const [name, index] of await openIndexes(run)) {
+    await isolated(run, name, async () => {
+      const owners = await Owners.open(run, index);
+      await matchBugs(run, owners, occurrences);
+      await owners.save();
+      repos.set(name, owners);
+    });
+  }
+  return repos;
 }
 
 async function triageAlone(context: TriageContext): Promise<TriageResult> {
@@ -38,29 +56,30 @@ async function triageAlone(context: TriageContext): Promise<TriageResult> {
     workspaces.set(key, opening);
     return opening;
   };
-  const run: TriageRun = {
-    ...context,
-    history,
-    workspace,
-    watchedSince: await collect(context, history),
-    modelIsOut: false,
-    created: 0,
-    filings: new Map(),
-  };
+  const identify = createIdentify(context.config.routes, 'drop');
+  const { watchedSince, occurrences } = await collect(context, history, identify);
+  const fresh = { modelIsOut: false, created: 0, filed: new Set<string>(), filings: new Map() };
+  const run: TriageRun = { ...context, ...fresh, history, identify, workspace, watchedSince };
 
-  const indexes = await openIndexes(run);
-  endHold(history, run.now(), run.watchedSince !== undefined);
-  watchForOutage(history, unfiledBugs(run, indexes), run.config.triage.outage, run.now());
+  const repos = await matchAll(run, occurrences);
+  queueBugs(run, occurrences);
+  if (watchedSince !== undefined) forgetStopped(history, run.now(), run.config.triage.threshold);
+  endHold(history, run.now(), watchedSince !== undefined);
+  watchForOutage(history, unfiledBugs(run, repos), run.config.triage.outage, run.now());
   // From here on a crash loses nothing: the waiting bugs are saved with the cursors that passed them.
   await saveHistory(run.store, history);
   try {
-    await followUpIncidents(run, indexes);
-    await fileNewBugs(run, indexes);
-    await followUpKnownBugs(run, [...indexes.values()]);
+    await followUpIncidents(run, repos);
+    await fileNewBugs(run, repos);
+    for (const [name, owners] of repos) await isolated(run, name, () => matchRareBugs(run, owners, occurrences));
+    await followUpKnownBugs(run, [...repos.values()]);
   } finally {
     await Promise.allSettled([...workspaces.values()].map(async (opening) => (await opening).close()));
   }
-  for (const index of indexes.values()) await index.save();
+  for (const owners of repos.values()) {
+    await owners.index.save();
+    await owners.save();
+  }
   await saveHistory(run.store, history);
 
   const unfiled = Object.values(history.bugs).filter(({ issue }) => issue === undefined);

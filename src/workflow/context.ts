@@ -84,7 +84,7 @@ export async function assertWritable(repo: Repository, route: Route): Promise<vo
 
 export async function readHistory(store: Store): Promise<BugHistory> {
   const saved = await documentAt(store, 'ledger', historySchema).read();
-  return saved ?? { format: 1, sources: {}, routes: {}, bugs: {}, incidents: [], writes: [] };
+  return saved ?? { format: 1, sources: {}, routes: {}, bugs: {}, incidents: [], followed: {}, writes: [] };
 }
 
 export function saveHistory(store: Store, history: BugHistory): Promise<void> {

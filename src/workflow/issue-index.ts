@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { listedFrom } from '../issue/derive.ts';
 import { type IssueState, type Listed, listedSchema, stateSchema } from '../issue/state.ts';
+import type { IssueSummary } from '../issue/types.ts';
 import { documentAt } from '../platform/documents.ts';
 import type { Writer } from '../platform/once.ts';
 import type { Repository } from '../tracker/tracker.ts';
@@ -16,7 +17,14 @@ const entrySchema = z.object({
 });
 export type IndexEntry = z.infer<typeof entrySchema>;
 
-const indexSchema = z.object({ format: z.literal(1), listedAt: z.number(), entries: z.array(entrySchema) });
+const indexSchema = z.object({ format: z.literal([1, 2]), listedAt: z.number(), entries: z.array(entrySchema) });
+
+/** Format 1 did not look for duplicates, so what people had closed is read again. */
+function migrated({ format, entries }: z.infer<typeof indexSchema>): IndexEntry[] {
+  return entries.map((entry) =>
+    format === 1 && entry.read?.state.closure?.by === 'person' ? { ...entry, read: { ...entry.read, at: 0 } } : entry,
+  );
+}
 
 /**
  * Every issue of this App in one repository, as of a complete listing. It is a cache that both jobs share: each
@@ -28,14 +36,21 @@ export interface IssueIndex {
   listedAt: number;
   /** Oldest first. */
   entries(): IndexEntry[];
-  /** The oldest issue with this fingerprint. */
+  entry(number: number): IndexEntry | undefined;
+  /** The newest issue that was filed under this fingerprint. */
   find(fingerprint: string): Listed | undefined;
+  /** The body, where this process has been sent it. Bodies are not saved. */
+  bodyOf(number: number): string | undefined;
+  /** Takes in an issue that was just created, or listed apart. */
+  add(issue: IssueSummary): void;
   /** The state as last read, unless the issue has changed since. Its pull requests may have. */
   cached(entry: IndexEntry): IssueState | undefined;
   /** Reads an issue in full, and remembers it. */
   read(number: number): Promise<IssueSnapshot | undefined>;
   save(): Promise<void>;
 }
+
+export const issueKey = ({ repo }: IssueIndex, number: number): string => `${repo.name}#${number}`;
 
 /** Lists what changed since the saved copy: one request when little did. Throws if the listing fails. */
 export async function openIndex(
@@ -47,34 +62,43 @@ export async function openIndex(
   const listedAt = context.now();
   const updates = await repo.issues.list(saved && saved.listedAt - context.lag);
 
-  const entries = new Map(saved?.entries.map((entry) => [entry.listed.number, entry]));
-  for (const issue of updates)
-    entries.set(issue.number, { read: entries.get(issue.number)?.read, listed: listedFrom(issue) });
-  const newestFirst = [...entries.values()].map(({ listed }) => listed).sort((a, b) => b.number - a.number);
-  const byFingerprint = new Map(newestFirst.map((listed) => [listed.fingerprint, listed]));
-  let changed = !saved || updates.length > 0;
+  const entries = new Map((saved ? migrated(saved) : []).map((entry) => [entry.listed.number, entry]));
+  const byFingerprint = new Map<string | undefined, number>();
+  const bodies = new Map<number, string>();
+  let changed = !saved;
+  function noteFingerprint({ fingerprint, number }: Listed): void {
+    byFingerprint.set(fingerprint, Math.max(number, byFingerprint.get(fingerprint) ?? 0));
+  }
+  function add(issue: IssueSummary, read = entries.get(issue.number)?.read): void {
+    const listed = listedFrom(issue);
+    entries.set(issue.number, { listed, read });
+    bodies.set(issue.number, issue.body);
+    noteFingerprint(listed);
+    changed = true;
+  }
+  for (const { listed } of entries.values()) noteFingerprint(listed);
+  for (const issue of updates) add(issue);
 
   return {
     repo,
     listedAt,
+    add,
     entries: () => [...entries.values()].sort((a, b) => a.listed.number - b.listed.number),
-    find: (fingerprint) => byFingerprint.get(fingerprint),
+    entry: (number) => entries.get(number),
+    find: (fingerprint) => entries.get(byFingerprint.get(fingerprint) ?? 0)?.listed,
+    bodyOf: (number) => bodies.get(number),
     // A reading made soon after a change may have missed it.
     cached: ({ listed, read }) => (read && read.at > listed.updatedAt + context.lag ? read.state : undefined),
     async read(number) {
       const snapshot = await readSnapshot(context, repo, number);
       const known = entries.get(number);
-      if (snapshot)
-        entries.set(number, {
-          listed: listedFrom(snapshot.issue),
-          read: { state: snapshot.state, at: snapshot.readAt },
-        });
+      if (snapshot) add(snapshot.issue, { state: snapshot.state, at: snapshot.readAt });
       else if (known) entries.set(number, { listed: known.listed, gone: true });
       changed = true;
       return snapshot;
     },
     async save() {
-      if (changed) await document.write({ format: 1, listedAt, entries: [...entries.values()] });
+      if (changed) await document.write({ format: 2, listedAt, entries: [...entries.values()] });
     },
   };
 }

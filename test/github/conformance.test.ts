@@ -37,6 +37,8 @@ async function tour() {
     () => issues.removeLabel(1, 'env:production'),
     () => issues.close(1, 'not_planned'),
     () => issues.reopen(1),
+    () => issues.close(1, 'duplicate'),
+    () => issues.closing(1),
     () => issues.describeLabel('auto/fp:0123456789', 'One'),
     () => issues.describeLabel('auto/fp:0123456789', 'Two'),
     () => issues.labelDescription('auto/fp:0123456789'),
@@ -77,7 +79,7 @@ describe.skipIf(missing("GitHub's API descriptions", OPENAPI))("GitHub's descrip
 
     const { validate } = await import(join(SCHEMAS, 'node_modules/@octokit/graphql-schema/index.js'));
     const queries = [...new Set(github.requests.flatMap(({ body }) => body?.query ?? []))];
-    expect(queries).toHaveLength(5);
+    expect(queries).toHaveLength(6);
     expect(queries.flatMap((query) => validate(query))).toEqual([]);
   });
 

@@ -1,6 +1,7 @@
 // An issue told as a list of acts, one a minute, and a bug told as a list of events.
 import { addSightings, type Sighting } from '../../src/bugs/counts.ts';
 import type { BugHistory } from '../../src/bugs/history.ts';
+import { startWaiting } from '../../src/bugs/samples.ts';
 import { MINUTE } from '../../src/config/durations.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { identityOf } from '../../src/grouping/fingerprint.ts';
@@ -87,6 +88,7 @@ export const emptyHistory = (): BugHistory => ({
   routes: {},
   bugs: {},
   incidents: [],
+  followed: {},
   writes: [],
 });
 
@@ -97,5 +99,6 @@ export function count(history: BugHistory, { at, count, ...more }: Events) {
   const { service = 'shop', sample = 'The cart is empty' } = more;
   const place = { repo: 'acme/shop', service, env: 'staging', source: 'logs' };
   const sighting = { ...place, sample, identity: identityOf(service, sample), ticks: [{ at, count }], exact: true };
-  addSightings(history, [{ ...sighting, ...more }], SETTINGS.threshold, at);
+  const [occurrence] = addSightings(history, [{ ...sighting, ...more }], SETTINGS.threshold, at);
+  if (occurrence.isDue) startWaiting(occurrence, (name, text) => identityOf(name, text));
 }

@@ -19,9 +19,9 @@ const typeError = (name: string, file: string) =>
 export const CART_ERROR = typeError('total', 'cart.js');
 export const SHIP_ERROR = typeError('ship', 'ship.js');
 
-export const triageAs = (classification: string, analysis = 'A cart may have no items.') => ({
+export const triageAs = (classification: string, analysis = 'A cart may have no items.', more = {}) => ({
   calls: [
-    { name: 'submit_triage', input: { classification, confidence: 'high', title: 'A cart has no items', analysis } },
+    { name: 'submit_triage', input: { classification, confidence: 'high', title: 'A cart has no items', analysis, ...more } },
   ],
 });
 export const verdict = (name: string, more = {}) => ({

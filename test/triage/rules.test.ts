@@ -24,16 +24,27 @@ interface Case extends Story, Partial<Situation> {
   hasFix?: boolean;
   /** Days after the filing. */
   day?: number;
+  countsEvery?: number;
 }
 
-function stepsIn({ events = [], hasFix, day = 5, verdict, acts, shows, pull, ...more }: Case) {
+function stepsIn({
+  events = [],
+  hasFix,
+  day = 5,
+  countsEvery = Number.POSITIVE_INFINITY,
+  verdict,
+  acts,
+  shows,
+  pull,
+  ...more
+}: Case) {
   const history = emptyHistory();
   for (const batch of [{ at: START, count: 3 }, ...events]) count(history, batch);
   const [bug] = Object.values(history.bugs);
   for (const { commit, contains } of bug.revisions) if (commit && hasFix !== undefined) contains.fix = hasFix;
   const state = stateAfter({ verdict, acts, shows, pull });
-  const times = { now: START + day * DAY, watchedSince: START, countsEvery: Number.POSITIVE_INFINITY };
-  return nextSteps({ state, bug, settings: SETTINGS, ...times, ...more }).map((step) => {
+  const times = { now: START + day * DAY, watchedSince: START, pace: { countsEvery, notifies: true } };
+  return nextSteps({ state, bug, parts: [], settings: SETTINGS, ...times, ...more }).map((step) => {
     if (step.do !== 'post') return step.do;
     const { note } = step.comment;
     return [note.kind, 'verdict' in note && note.verdict, step.card && 'with a card'].filter(Boolean).join(' ');

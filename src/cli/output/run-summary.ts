@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { RunResult } from '../../app/local-run.ts';
 import type { Receipt } from '../../config/receipt.ts';
+import { fingerprintsIn } from '../../issue/labels.ts';
 import type { IssueState } from '../../issue/state.ts';
 import { STATUS_NAMES, statusOf } from '../../report/progress.ts';
 import { undefuse } from '../../text/defuse.ts';
@@ -18,7 +19,8 @@ function usage(receipts: readonly Receipt[]): { modelCalls: number; costUsd: num
 export function runJson({ issues, receipts, waiting, belowThreshold }: RunResult): string {
   const rows = issues.map((issue) => {
     const { number, fingerprint, title, state, labels } = issue;
-    return { number, fingerprint, title, state, labels, patch: hasPatch(issue) };
+    const fingerprints = fingerprintsIn(labels);
+    return { number, fingerprint, fingerprints, title, state, labels, patch: hasPatch(issue) };
   });
   return JSON.stringify({ issues: rows, ...usage(receipts), waiting, belowThreshold });
 }

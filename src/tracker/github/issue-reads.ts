@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Issue, IssueSummary } from '../../issue/types.ts';
+import { type Closing, closeReasonSchema, type Issue, type IssueSummary } from '../../issue/types.ts';
 import { type Actors, BOT_ID, botIdSchema, userSchema } from './actors.ts';
 import { REPLICA_LAG, type RepoApi } from './repo-api.ts';
 import { readTimeline, toEvents } from './timeline.ts';
-import { hasStatus, instant } from './transport.ts';
+import { hasStatus, instant, unless } from './transport.ts';
 
 export const labelsSchema = z.array(z.object({ name: z.string() }).transform(({ name }) => name.toLowerCase()));
 
@@ -14,6 +14,8 @@ export const issueSchema = z.object({
   title: z.string(),
   body: z.string().nullish(),
   state: z.enum(['open', 'closed']),
+  state_reason: closeReasonSchema.catch('completed'),
+  closed_at: instant.nullish(),
   labels: labelsSchema,
   user: userSchema,
   assignees: z.array(userSchema).nullish(),
@@ -42,6 +44,19 @@ const editsSchema = z.object({
 });
 const editorsSchema = z.object({
   repository: z.object({ hasIssuesEnabled: z.boolean(), issue: editsSchema.nullable() }).nullable(),
+});
+
+/** Nor which issue was picked as the original. It is a query of its own, since older servers lack the field. */
+const ORIGINAL = `query Original($owner: String!, $repo: String!, $number: Int!) {
+  repository(owner: $owner, name: $repo) {
+    id
+    issue(number: $number) { duplicateOf { number repository { id } } }
+  }
+}`;
+const UNSEEN_ORIGINAL = /not accessible by integration/i;
+const pickedSchema = z.object({ number: z.number(), repository: z.object({ id: z.string() }) });
+const originalSchema = z.object({
+  repository: z.object({ id: z.string(), issue: z.object({ duplicateOf: pickedSchema.nullable() }).nullable() }),
 });
 
 /** For an issue of this App's own. */
@@ -107,6 +122,19 @@ async function readIssue(api: RepoApi, number: number): Promise<RawIssue | undef
   }
 }
 
+/** Undefined too where the original is in another repository, which the token may not see. */
+async function readOriginal(api: RepoApi, { number, state, state_reason }: RawIssue): Promise<number | undefined> {
+  if (state !== 'closed' || state_reason !== 'duplicate') return undefined;
+  const repository = (await unless(422, api.query(ORIGINAL, originalSchema, { number }), UNSEEN_ORIGINAL))?.repository;
+  const original = repository?.issue?.duplicateOf;
+  return original?.repository.id === repository?.id ? original?.number : undefined;
+}
+
+export async function getClosing(api: RepoApi, number: number): Promise<Closing | undefined> {
+  const raw = await readIssue(api, number);
+  return raw?.state === 'closed' ? { at: raw.closed_at ?? raw.updated_at, reason: raw.state_reason } : undefined;
+}
+
 export async function getIssue(api: RepoApi, actors: Actors, number: number): Promise<Issue | 'foreign' | undefined> {
   const raw = await readIssue(api, number);
   if (!raw) return undefined;
@@ -120,5 +148,6 @@ export async function getIssue(api: RepoApi, actors: Actors, number: number): Pr
     ...toSummary(raw),
     editedByOthers: editors.some((editor) => editor !== raw.user?.id),
     timeline: await toEvents(entries, actors),
+    duplicateOf: await readOriginal(api, raw),
   };
 }

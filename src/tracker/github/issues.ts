@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { IssueSummary } from '../../issue/types.ts';
 import type { Issues, NewIssue } from '../tracker.ts';
 import type { Actors } from './actors.ts';
-import { getIssue, issueSchema, labelsSchema, listIssues, toSummary } from './issue-reads.ts';
+import { getClosing, getIssue, issueSchema, labelsSchema, listIssues, toSummary } from './issue-reads.ts';
 import type { RepoApi } from './repo-api.ts';
 import { parseReply, unless } from './transport.ts';
 
@@ -32,6 +32,7 @@ export function githubIssues(api: RepoApi, actors: Actors): Issues {
   return {
     list: (since) => listIssues(api, actors, since),
     get: (number) => getIssue(api, actors, number),
+    closing: (number) => getClosing(api, number),
     create: (issue) => createIssue(api, issue),
     async comment(number, body) {
       await api.create('/issues/{number}/comments', z.unknown(), { number, body });

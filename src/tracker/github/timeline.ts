@@ -10,7 +10,7 @@ const entrySchema = z.discriminatedUnion('event', [
   z.object({ ...happened, event: z.literal('commented'), id: z.number(), body: z.string().nullish() }),
   z.object({ ...happened, event: z.literal('closed'), state_reason: closeReasonSchema.catch('completed') }),
   z.object({ ...happened, event: z.enum(['labeled', 'unlabeled']), label: z.object({ name: z.string() }) }),
-  z.object({ ...happened, event: z.enum(['reopened', 'assigned', 'unassigned', 'renamed']) }),
+  z.object({ ...happened, event: z.enum(['reopened', 'assigned', 'unassigned', 'renamed', 'unmarked_as_duplicate']) }),
   z.object({
     ...happened,
     event: z.enum(['converted_to_discussion', 'head_ref_force_pushed', 'convert_to_draft', 'review_requested']),
@@ -45,6 +45,7 @@ async function toEvent(entry: TimelineEntry, actors: Actors): Promise<TimelineEv
     case 'assigned':
     case 'unassigned':
     case 'renamed':
+    case 'unmarked_as_duplicate':
       return { ...common, type: entry.event };
     default:
       return undefined;

@@ -39,18 +39,19 @@ function overlay<Base extends IssueSummary>(base: Base, record: LocalRecord | un
   return { ...base, state, labels: [...labels], updatedAt: Math.max(base.updatedAt, record?.updatedAt ?? 0) };
 }
 
-export interface LocalIssuesOptions {
+interface LocalIssuesOptions {
   /** This repository's part of the store. */
   store: Store;
   now(): number;
   /** The real tracker, which is only read. */
   upstream?: Issues;
   /** Told of each write, in a word. */
-  onWrite(act: string, issue: IssueSummary): void;
+  onWrite?(act: string, issue: IssueSummary): void;
+  actor?: Actor;
 }
 
-/** Issues kept in the store. */
-export function localIssues({ store, now, upstream, onWrite }: LocalIssuesOptions): Issues {
+/** Issues kept in the store. Every write is `actor`'s. */
+export function localIssues({ store, now, upstream, onWrite, actor = SELF }: LocalIssuesOptions): Issues {
   const first = upstream ? FIRST_ABOVE_UPSTREAM : 1;
   const index = documentAt(store, 'index', indexSchema);
   const recordOf = (number: number): Document<LocalRecord> => documentAt(store, `issues/${number}`, recordSchema);
@@ -85,15 +86,16 @@ export function localIssues({ store, now, upstream, onWrite }: LocalIssuesOption
     const base = record?.base ?? issueSummarySchema.parse(await upstream?.get(number));
     await touch(number);
     await recordOf(number).write({ base, events: edit(record?.events ?? []), updatedAt: now() });
-    onWrite(act, base);
+    onWrite?.(act, base);
   }
 
-  const stamp = (): { at: number; actor: Actor } => ({ at: now(), actor: SELF });
+  const stamp = (): { at: number; actor: Actor } => ({ at: now(), actor });
   const append = (act: string, number: number, event: TimelineEvent): Promise<void> =>
     change(act, number, (events) => [...events, event]);
 
   return {
     get,
+    closing: async (number) => upstream?.closing(number),
     async list(since) {
       const real = new Map((await upstream?.list(since))?.map((issue) => [issue.number, issue]));
       for (const [key, changedAt] of Object.entries((await index.read())?.changed ?? {})) {
@@ -118,7 +120,7 @@ export function localIssues({ store, now, upstream, onWrite }: LocalIssuesOption
         updatedAt: now(),
       };
       await recordOf(number).write({ base, events: [], updatedAt: base.updatedAt });
-      onWrite('open', base);
+      onWrite?.('open', base);
       return base;
     },
     // Negative ids cannot be those of the real tracker's comments.

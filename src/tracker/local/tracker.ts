@@ -12,6 +12,8 @@ interface Options {
 
 const patchKey = (repo: string, issue: number): string => `tracker/${repo}/patches/${issue}.base64`;
 
+export const issuesIn = (store: Store, repo: string): Store => subStore(store, `tracker/${repo}/`);
+
 /** The exact bytes of the patch that the local tracker keeps for an issue. */
 export async function readPatch(store: Store, repo: string, issue: number): Promise<Buffer | undefined> {
   const stored = await store.read(patchKey(repo, issue));
@@ -44,7 +46,7 @@ function keptInStore(
   return {
     name,
     issues: localIssues({
-      store: subStore(store, `tracker/${name}/`),
+      store: issuesIn(store, name),
       now,
       upstream: upstream?.issues,
       onWrite: (act, { number, title }) =>

@@ -33,6 +33,13 @@ function editors({ repo, token, variables, notFound }: Operation) {
   };
 }
 
+function original({ repo, token, variables }: Operation) {
+  demand(token, 'issues:read');
+  const picked = repo.item(Number(variables.number)).original;
+  const duplicateOf = picked ? { number: picked.number, repository: { id: `${picked.repo.id}` } } : null;
+  return { id: `${repo.id}`, issue: { duplicateOf } };
+}
+
 function fromBranch({ repo, token, variables }: Operation) {
   demand(token, 'pull_requests:read');
   const all = repo.pulls.filter(({ pull }) => pull.branch === variables.branch);
@@ -84,7 +91,7 @@ function markReady(github: GitHubState, token: Token, id: string) {
   return { markPullRequestReadyForReview: { clientMutationId: null } };
 }
 
-const QUERIES = { Editors: editors, FromBranch: fromBranch, Blame: blame, Workflows: workflows };
+const QUERIES = { Editors: editors, Original: original, FromBranch: fromBranch, Blame: blame, Workflows: workflows };
 
 /** Answers logmend's operations by name. Their text is checked against GitHub's schema by a test. */
 export function graphql(github: GitHubState, token: Token, body: { query: string; variables: Record<string, string> }) {

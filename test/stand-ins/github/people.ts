@@ -49,6 +49,10 @@ export function person(repo: Repo, login: string, role: Role) {
     assign: (number: number, who = login) => setAssigned(number, who, true),
     unassign: (number: number, who = login) => setAssigned(number, who, false),
     close: (number: number, reason = 'completed') => repo.setState(user, repo.item(number), 'closed', reason),
+    closeAsDuplicate(number: number, of: number, inRepo = repo) {
+      repo.item(number).original = { repo: inRepo, number: of };
+      repo.setState(user, repo.item(number), 'closed', 'duplicate');
+    },
     reopen: (number: number) => repo.setState(user, repo.item(number), 'open'),
     edit: (number: number, fields: { title?: string; body?: string }) => repo.edit(user, repo.item(number), fields),
     lock(number: number) {

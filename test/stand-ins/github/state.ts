@@ -64,6 +64,8 @@ export interface Issue {
   versions: Issue[];
   gone?: 'deleted' | 'transferred';
   movedTo?: Repo;
+  /** What was picked when it was closed as a duplicate. Only GraphQL tells. */
+  original?: { repo: Repo; number: number };
   pull?: PullState;
 }
 

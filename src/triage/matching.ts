@@ -1,0 +1,209 @@
+// Finds the issue that a bug already has, by all the evidence that takes no model.
+import type { Occurrence } from '../bugs/counts.ts';
+import { type Bug, isWaiting, type WaitingBug } from '../bugs/history.ts';
+import { filedError, type KnownError, knownError, resemblance, signaturesOf, startWaiting } from '../bugs/samples.ts';
+import { placeOf } from '../code/failing-code.ts';
+import { insideRepository } from '../code/policy.ts';
+import { MINUTE } from '../config/durations.ts';
+import type { Route } from '../config/schema.ts';
+import type { EventContext } from '../grouping/context.ts';
+import { identityOf } from '../grouping/fingerprint.ts';
+import { fingerprintsIn } from '../issue/labels.ts';
+import { unfence } from '../text/render.ts';
+import { assertWritable, hasTime, isolated, routeOfIssue, routeOfService } from '../workflow/context.ts';
+import type { IndexEntry } from '../workflow/issue-index.ts';
+import { addedNames, duplicateOf, isTakenOff } from '../workflow/names.ts';
+import { MOST_READINGS } from '../workflow/sweep.ts';
+import type { Lookalike } from './analyst.ts';
+import type { TriageRun } from './context.ts';
+import { filingsOf } from './filing.ts';
+import { byPrecedence, type Match, type Owners } from './owners.ts';
+
+/** Each name is a label, of which GitHub allows an issue 100. */
+const MOST_NAMES = 50;
+const MOST_LOOKALIKES = 4;
+/** Less than the same service, or a quarter of the words. */
+const UNLIKE = 1;
+
+/** A bug's event: raw where this run has read one, else as stored. */
+interface Sample {
+  text: string;
+  context?: EventContext;
+}
+
+export function link(bug: Bug, { issue, added }: Match): void {
+  Object.assign(bug, { issue, added: added ?? (issue === bug.issue ? bug.added : undefined), waiting: undefined });
+}
+
+export function errorOf(run: TriageRun, bug: WaitingBug): KnownError | undefined {
+  return knownError(filedError(bug), bug.waiting.sample, run.identify);
+}
+
+/** The owner of a waiting bug, whose fingerprint may be from before a change of the rules. */
+export function ownerOfWaiting(run: TriageRun, owners: Owners, bug: WaitingBug): Match | undefined {
+  const owner = owners.ownerOf(bug.fingerprint);
+  const error = owner ? undefined : errorOf(run, bug);
+  const issue = error?.isCurrent === false ? owners.ownerOf(error.today)?.issue : undefined;
+  return issue === undefined ? owner : { issue };
+}
+
+/** The issue that the bug had stays, unless it is known to have no claim: a listing may lag, and a label come later. */
+function ownerOfOccurring(owners: Owners, { fingerprint, issue, added }: Bug): Match | undefined {
+  const owner = owners.ownerOf(fingerprint);
+  if (owner || issue === undefined) return owner;
+  const entry = owners.index.entry(issue);
+  if (entry && isTakenOff(entry, fingerprint)) return undefined;
+  return !entry?.listed.header || added === 'shared' || added === 'same' ? { issue } : undefined;
+}
+
+/** The changed issues whose timeline may hold a duplicate close, a name taken off, or a sample that is not yet known. */
+function worthReading(run: TriageRun, owners: Owners, bugs: readonly Bug[]): IndexEntry[] {
+  const { index } = owners;
+  const owned = bugs.map((bug) => ({ bug, entry: index.entry(ownerOfOccurring(owners, bug)?.issue ?? 0) }));
+  const inDoubt = owned.flatMap(({ bug, entry }) => {
+    const shown = entry && [entry.listed.fingerprint, ...fingerprintsIn(entry.listed.labels)].includes(bug.fingerprint);
+    return entry && (!shown || entry.listed.state === 'closed') ? entry : [];
+  });
+  const hasNew = owned.some(({ entry, bug }) => !entry && bug.comparedUnder !== owners.grouping);
+  const unread = hasNew ? index.entries().filter((entry) => !entry.read && addedNames(entry).length > 0) : [];
+  return [...new Set([...inDoubt, ...unread])].filter(
+    (entry) => !entry.gone && !index.cached(entry) && routeOfIssue(run, index.repo.name, entry.listed),
+  );
+}
+
+/** Gives one repository's bugs that have occurred or that wait their issues. It writes nothing. */
+export async function matchBugs(run: TriageRun, owners: Owners, all: readonly Occurrence[]): Promise<void> {
+  const { name } = owners.index.repo;
+  const waiting = Object.values(run.history.bugs)
+    .filter(isWaiting)
+    .filter(({ repo }) => repo === name);
+  // A filing that was begun is finished first, whatever the listing shows by now.
+  const pending = waiting.length > 0 ? (await filingsOf(run, owners.index)).pending : {};
+  const occurrences = all.filter(({ bug }) => bug.repo === name && !(bug.waiting && pending[bug.fingerprint]));
+  const bugs = occurrences.map(({ bug }) => bug);
+  const isUnplaced = ({ bug, isDue }: Occurrence): boolean =>
+    bug.comparedUnder !== owners.grouping || (isDue && !owners.ownerOf(bug.fingerprint) && bug.issue === undefined);
+
+  owners.compare(occurrences.filter(isUnplaced));
+  const toRead = worthReading(run, owners, bugs).slice(0, MOST_READINGS);
+  for (const { listed } of toRead) {
+    if (hasTime(run, 5 * MINUTE)) await isolated(run, name, () => owners.read(listed.number));
+  }
+  if (toRead.length > 0) owners.compare(occurrences.filter(isUnplaced));
+
+  for (const bug of bugs) {
+    const match = ownerOfOccurring(owners, bug);
+    if (match) link(bug, match);
+    else Object.assign(bug, { issue: undefined, added: undefined });
+    if (bug.comparedUnder !== owners.grouping) Object.assign(bug, { comparedUnder: owners.grouping, place: undefined });
+  }
+  for (const bug of waiting.filter(isWaiting).filter(({ fingerprint }) => !pending[fingerprint])) {
+    const match = ownerOfWaiting(run, owners, bug);
+    if (match) link(bug, match);
+  }
+}
+
+/** Bugs past the threshold with no issue now wait for one. A sample from before a change of the rules is replaced. */
+export function queueBugs(run: TriageRun, occurrences: readonly Occurrence[]): void {
+  for (const occurrence of occurrences) {
+    const { bug, isDue } = occurrence;
+    const wantsSample = isWaiting(bug) ? !errorOf(run, bug)?.isCurrent : isDue && bug.issue === undefined;
+    if (wantsSample) startWaiting(occurrence, run.identify);
+  }
+}
+
+/** Whether an issue can be given one more name. Without a recent reading it is read. */
+export async function canTake(
+  run: TriageRun,
+  owners: Owners,
+  number: number,
+  { fingerprint, repo }: Bug,
+): Promise<boolean> {
+  const known = owners.index.entry(number);
+  const isFresh = known && (owners.index.cached(known) || (known.read?.at ?? 0) >= owners.index.listedAt);
+  if (!isFresh) await owners.read(number);
+  const entry = owners.index.entry(number);
+  const names = Object.values(run.history.bugs).filter((bug) => bug.issue === number && bug.repo === repo);
+  return !!entry && !isTakenOff(entry, fingerprint) && Math.max(names.length, addedNames(entry).length) < MOST_NAMES;
+}
+
+/** Empty too where a `merge` or `split` rule has had the last word on the error. */
+async function placeIn(run: TriageRun, route: Route, origin: string, { text, context }: Sample): Promise<string> {
+  const { appFrames } = route.grouping;
+  const ruled = run.identify(origin, text, context);
+  if (!ruled || ruled.fingerprint !== identityOf(ruled.service, text, { appFrames, context }).fingerprint) return '';
+  const folderOf = ({ folder = '' }: Route): string | undefined => insideRepository(folder) || undefined;
+  const otherFolders = run.config.routes.flatMap((other) => (other.repo === route.repo && folderOf(other)) || []);
+  const workspace = await run.workspace(route.repo, route.base);
+  return placeOf(workspace, text, context, { folder: folderOf(route), otherFolders, appFrames });
+}
+
+async function placeOfIssue(run: TriageRun, owners: Owners, { listed }: IndexEntry, route: Route): Promise<string> {
+  const { number, header } = listed;
+  const body = owners.index.bodyOf(number) ?? (await owners.read(number))?.issue.body;
+  const text = unfence(body ?? '');
+  return header && text ? placeIn(run, route, header.origin, { text, context: header }) : '';
+}
+
+export function signaturesIn(run: TriageRun, bug: Bug, { text, context }: Sample): string[] {
+  const identity = run.identify(bug.origin, text, context);
+  return identity && identity.trace !== 'none' ? signaturesOf(text, identity, context) : [];
+}
+
+/** The issue of the same error from the same function of the same file. Only a likely one costs a clone or a request. */
+export async function sharedIssue(
+  run: TriageRun,
+  owners: Owners,
+  bug: Bug,
+  route: Route,
+  sample: Sample,
+): Promise<Match | undefined> {
+  for (const entry of owners.having(signaturesIn(run, bug, sample)).sort(byPrecedence)) {
+    const { number } = entry.listed;
+    const [error] = owners.errorsOf(number);
+    const theirs = routeOfIssue(run, route.repo, entry.listed);
+    if (!error || !theirs || theirs.base !== route.base || isTakenOff(entry, bug.fingerprint)) continue;
+    bug.place ??= await placeIn(run, route, bug.origin, sample);
+    if (bug.place === '') return undefined;
+    error.place ??= await placeOfIssue(run, owners, entry, theirs);
+    if (error.place !== bug.place || !(await canTake(run, owners, number, bug))) continue;
+    await assertWritable(owners.index.repo, route);
+    return { issue: number, added: 'shared' };
+  }
+  return undefined;
+}
+
+/** A service's events count towards the issue of shared code even while they are below the threshold. */
+export async function matchRareBugs(run: TriageRun, owners: Owners, occurrences: readonly Occurrence[]): Promise<void> {
+  for (const { bug, sighting } of occurrences) {
+    const route = routeOfService(run, bug.origin);
+    if (route?.repo !== owners.index.repo.name || bug.issue !== undefined || bug.waiting) continue;
+    if (!hasTime(run, 2 * MINUTE)) return;
+    const match = await sharedIssue(run, owners, bug, route, { text: sighting.sample, context: sighting.context });
+    if (match) link(bug, match);
+  }
+}
+
+/** The few issues most like a bug. Those that code, a rule or a person has already told from it are left out. */
+export function lookalikesOf(run: TriageRun, owners: Owners, bug: WaitingBug, route: Route): Lookalike[] {
+  const own = errorOf(run, bug);
+  if (!own) return [];
+  const isApart = (entry: IndexEntry, error: KnownError): boolean => {
+    const theirs = routeOfIssue(run, route.repo, entry.listed);
+    const inTwoFolders = !!route.folder && !!theirs?.folder && route.folder !== theirs.folder;
+    // The same error in the same function has two fingerprints only by a `split` rule, or in two services' own files.
+    const isTwin = own.signatures[0] === error.signatures[0] && (own.service === error.service || !!own.function);
+    return !theirs || inTwoFolders || isTwin || isTakenOff(entry, bug.fingerprint);
+  };
+  return owners.index
+    .entries()
+    .flatMap((entry) => {
+      const [error] = owners.errorsOf(entry.listed.number);
+      const score = error ? resemblance(own, error) : 0;
+      const isShown = error && score >= UNLIKE && !entry.gone && !duplicateOf(entry) && !isApart(entry, error);
+      return isShown ? { entry, error, score } : [];
+    })
+    .sort((a, b) => b.score - a.score || byPrecedence(a.entry, b.entry))
+    .slice(0, MOST_LOOKALIKES)
+    .map(({ entry: { listed }, error }) => ({ ...error, number: listed.number, heading: listed.title }));
+}
