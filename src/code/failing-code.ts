@@ -11,8 +11,11 @@ const INSTALLED_PACKAGE =
   /^.*(?:node_modules|(?:site|dist)-packages|gems)[\\/](?:@[^\\/]+[\\/])?([^\\/]+?)(?:-\d[^\\/]*)?[\\/]/;
 /** Where no folder marks the package, as with Go modules, this many last segments of the paths must agree. */
 const SAME_PACKAGE = 3;
+/** `/app` or `/usr/src/app` is where a container holds its code, whatever a repository's folder of that name holds. */
+const DEPLOY_FOLDER = 'app';
+const DEPLOY_DEPTH = 3;
 
-export interface Service {
+interface Service {
   /** Its folder in a monorepo, and those of the others. */
   folder?: string;
   otherFolders: readonly string[];
@@ -32,13 +35,18 @@ function couldBe({ place, path: printed = '', inApp, names }: Clue, path: string
 
 /** Services print their own files alike, as `/app/src/cart.js`. Where two files fit, neither is taken. */
 function onlyFit({ place }: Clue, paths: readonly string[], { folder, otherFolders }: Service): string | undefined {
+  const printed = place.slice(place.slice(0, -1).lastIndexOf(DEPLOY_FOLDER, DEPLOY_DEPTH) + 1);
+  const folders = new Set(printed.slice(0, -1));
+  // A build keeps some folders and renames others: `packages/money/dist/a.js` from `packages/money/src/a.ts`.
   const fit = (path: string): number => {
     const segments = segmentsOf(path);
-    return sharedEnding(place, segments) + segments.filter((segment) => place.includes(segment)).length / 10;
+    return (
+      sharedEnding(printed, segments) + [...folders].filter((name) => segments.slice(0, -1).includes(name)).length / 10
+    );
   };
   const isOwn = (path: string): boolean => folder !== undefined && isWithin(path, folder);
   const isAnothers = (path: string): boolean =>
-    !isOwn(path) && otherFolders.some((other) => isWithin(path, other) && !place.includes(nameOf(other).toLowerCase()));
+    !isOwn(path) && otherFolders.some((other) => isWithin(path, other) && !folders.has(nameOf(other).toLowerCase()));
   const possible = paths.filter((path) => !isAnothers(path));
   const best = Math.max(...possible.map(fit));
   const fitting = possible.filter((path) => fit(path) === best);

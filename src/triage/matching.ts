@@ -66,7 +66,10 @@ function worthReading(run: TriageRun, owners: Owners, bugs: readonly Bug[]): Ind
   });
   const hasNew = owned.some(({ entry, bug }) => !entry && bug.comparedUnder !== owners.grouping);
   const unread = hasNew ? index.entries().filter((entry) => !entry.read && addedNames(entry).length > 0) : [];
-  return [...new Set([...inDoubt, ...unread])].filter(
+  const closedSince = index
+    .entries()
+    .filter(({ listed, read }) => listed.state === 'closed' && read?.state.state === 'open');
+  return [...new Set([...inDoubt, ...unread, ...closedSince])].filter(
     (entry) => !entry.gone && !index.cached(entry) && routeOfIssue(run, index.repo.name, entry.listed),
   );
 }

@@ -21,7 +21,10 @@ export const SHIP_ERROR = typeError('ship', 'ship.js');
 
 export const triageAs = (classification: string, analysis = 'A cart may have no items.', more = {}) => ({
   calls: [
-    { name: 'submit_triage', input: { classification, confidence: 'high', title: 'A cart has no items', analysis, ...more } },
+    {
+      name: 'submit_triage',
+      input: { classification, confidence: 'high', title: 'A cart has no items', analysis, ...more },
+    },
   ],
 });
 export const verdict = (name: string, more = {}) => ({

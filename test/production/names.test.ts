@@ -1,6 +1,6 @@
 // An issue owns a set of fingerprints. The model's replies are scripted.
 import { describe, expect, test } from 'vitest';
-import { DAY } from '../../src/config/durations.ts';
+import { DAY, MINUTE } from '../../src/config/durations.ts';
 import { CART_ERROR, deploy, FILES, fixBy, SHIP_ERROR, triageAs } from './deployment.ts';
 
 const namesOn = ({ labels }: { labels: string[] }) => labels.filter((label) => label.startsWith('auto/fp:'));
@@ -9,7 +9,9 @@ const MERGE = { grouping: { merge: ['Cannot read properties'] } };
 
 describe('after a change of the rules', () => {
   test('a new service name refiles nothing, and says nothing on what a person closed', async () => {
-    const { shop, google, gemini, config, writer, filed, occur, triage } = await deploy({ route: { service: undefined } });
+    const { shop, google, gemini, config, writer, filed, occur, triage } = await deploy({
+      route: { service: undefined },
+    });
     await filed();
     writer.close(1, 'not_planned');
     for (const service of ['store', 'market']) {
@@ -63,9 +65,7 @@ describe('after a change of the rules', () => {
 
   test('a split rule leaves the issue with its sample, and gives the rest its own', async () => {
     const { shop, config, writer, occur, triage } = await deploy();
-    const [card, other] = ['Payment 17 failed\n  by card', 'Payment 17 failed\n  by post'].map(
-      (text) => `Error: ${text.split('\n')[0]}\n    at total (/app/src/cart.js:2:21)\n    at ${text.split(' ').at(-1)} (/app/a.js:1:1)`,
-    );
+    const [card, other] = ['card', 'post'].map((caller) => `${CART_ERROR}\n    at ${caller} (/app/src/pay.js:1:1)`);
     occur(card);
     await triage();
     writer.close(1, 'not_planned');
@@ -93,7 +93,8 @@ describe('after a change of the rules', () => {
     const { shop, config, model, occur, pass, triage } = await deploy({ route: { service: undefined } });
     model.triage = triageAs('needs_info');
     const all = () => {
-      for (const service of services) for (const what of ['Cart', 'Mailbox', 'Queue', 'Disk']) occur(`${what} is full`, 3, { service });
+      for (const service of services)
+        for (const what of ['Cart', 'Mailbox', 'Queue', 'Disk']) occur(`${what} is full`, 3, { service });
     };
     all();
     await triage();
@@ -123,7 +124,9 @@ describe("a person's duplicate", () => {
       await triage();
     }
     expect([states(shop), said(1), said(2)]).toEqual([['open', 'closed'], [], []]);
-    expect(shop.comments(1)).toEqual([expect.stringMatching(/30 events[\s\S]*duplicate: #2[\s\S]*reopen its duplicate/)]);
+    expect(shop.comments(1)).toEqual([
+      expect.stringMatching(/30 events[\s\S]*duplicate: #2[\s\S]*reopen its duplicate/),
+    ]);
 
     writer.reopen(2);
     await triage();
@@ -161,7 +164,8 @@ describe("a person's duplicate", () => {
     pass(DAY);
     occur(SHIP_ERROR);
     await triage();
-    expect([states(shop), shop.comments(1)]).toEqual([['open', 'closed'], []]);
+    expect(states(shop)).toEqual(['open', 'closed']);
+    expect(shop.comments(1).join()).not.toMatch(/#2|9 events/);
   });
 });
 
@@ -179,7 +183,10 @@ describe('in a monorepo', () => {
     '    at total (/app/src/cart.js:2:21)';
 
   test('one function that fails in six services is one issue and one fix', async () => {
-    const { shop, google, gemini, model, occur, triage, resolve, cards } = await deploy({ repo: { files }, config: { routes } });
+    const { shop, google, gemini, model, occur, triage, resolve, cards } = await deploy({
+      repo: { files },
+      config: { routes },
+    });
     model.fix = fixBy('packages/money/src/round.js', 'price.amount.', 'price.amount?.');
     for (const service of SERVICES) occur(rounding(service), service === 'admin' ? 1 : 3, { service });
     await triage();
@@ -198,10 +205,14 @@ describe('in a monorepo', () => {
   });
 
   test('a create whose answer is lost holds the other services back until it shows', async () => {
-    const { github, shop, occur, triage, command } = await deploy({ repo: { files }, config: { routes } });
+    const { github, shop, occur, pass, triage, command } = await deploy({ repo: { files }, config: { routes } });
     for (const service of SERVICES) occur(rounding(service), 3, { service });
-    github.fail(LOST_CREATE);
-    await triage().catch(() => command('triage'));
+    github.faults.listingLag = 8 * MINUTE;
+    github.fail(/^POST .*\/issues$/, { afterEffect: true });
+    for (const wait of [30, 5]) {
+      pass(wait * MINUTE);
+      await command('triage');
+    }
     await triage();
     expect(shop.issues.map((issue) => namesOn(issue).length)).toEqual([6]);
   });
@@ -233,7 +244,9 @@ describe('same_as', () => {
     );
     expect([shop.issues.length, said(), namesOn(shop.item(1)).length]).toEqual([1, ['same'], 2]);
     expect(shop.comments(1)[0]).toMatch(/remove the label `auto\/fp:\w{10}`[\s\S]*at sum[\s\S]*_Cost/);
-    expect(gemini.requests[1].sent[0]).toMatch(/# Issues like it\n<untrusted>\n#1 shop \| [^<]*same_as 1\n<\/untrusted>/);
+    expect(gemini.requests[1].sent[0]).toMatch(
+      /# Issues like it\n<untrusted>\n#1 shop \| [^<]*same_as 1\n<\/untrusted>/,
+    );
 
     // The comment's sample is fingerprinted again like the body's.
     writer.close(1, 'not_planned');
@@ -252,7 +265,11 @@ describe('same_as', () => {
 
   test.each([2, 99, -1, 'none'])("on a person's issue or on none (%s) hides nothing", async (number) => {
     const { shop, gemini } = await renamed(number, ({ writer }) => writer.open());
-    expect([shop.item(3).labels, shop.comments(1), shop.comments(2)]).toEqual([expect.arrayContaining(['auto/fix']), [], []]);
+    expect([shop.item(3).labels, shop.comments(1), shop.comments(2)]).toEqual([
+      expect.arrayContaining(['auto/fix']),
+      [],
+      [],
+    ]);
     expect([shop.item(3).body.includes('same bug'), gemini.requests.length]).toEqual([false, 2]);
   });
 

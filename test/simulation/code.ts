@@ -32,13 +32,18 @@ export function memoryWorkspace(commit: string): Workspace {
 const PRICE = { input: 10, cacheRead: 1, cacheWrite: 10, output: 50 };
 
 export function randomModel(
-  world: Surroundings,
+  around: Surroundings,
   process: Process,
   onSpend: (usd: number, startedAt: number) => void,
 ): Model {
-  const { random } = world;
+  const { random } = around;
+  // Any number will do: that of an open issue, a closed one, a pull request or nothing.
+  const sameAs = () => (random.chance(0.3) ? 1 + random.below(random.pick([4, 30])) : undefined);
   const triage = (classification: string, confidence = 'high'): ToolCall[] => [
-    { name: 'submit_triage', input: { classification, confidence, title: 'An error', analysis: 'Some analysis.' } },
+    {
+      name: 'submit_triage',
+      input: { classification, confidence, title: 'An error', analysis: 'Some analysis.', same_as: sameAs() },
+    },
   ];
   const verdict = (name: string): ToolCall => ({
     name: 'submit_verdict',
@@ -56,14 +61,14 @@ export function randomModel(
     id: 'simulated',
     price: PRICE,
     open({ topic }) {
-      const startedAt = world.now();
+      const startedAt = around.now();
       return {
         async send(_turn, { maxOutput }) {
           await process.sleep(random.below(60 * SECOND));
-          if (random.chance(10 * world.faultRate)) throw new Error('The provider is down.');
+          if (random.chance(10 * around.faultRate)) throw new Error('The provider is down.');
           const usage = { input: 1000, cacheRead: 0, cacheWrite: 0, output: random.below(maxOutput) };
           onSpend(costOf(usage, PRICE), startedAt);
-          if (random.chance(5 * world.faultRate)) await process.crash();
+          if (random.chance(5 * around.faultRate)) await process.crash();
           return { text: '', usage, calls: replies[topic?.stage ?? 'fix']() };
         },
       };

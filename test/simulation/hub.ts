@@ -5,11 +5,18 @@ export const BOT: Actor = { login: 'logmend[bot]', kind: 'self', canWrite: false
 export const WRITER: Actor = { login: 'writer', kind: 'person', canWrite: true };
 export const TRIAGER: Actor = { login: 'triager', kind: 'person', canWrite: false };
 
+/** What the referee knows of a close. */
+interface Truth {
+  byMerge?: boolean;
+  original?: number;
+}
+
 export interface HubIssue extends IssueSummary {
-  timeline: (TimelineEvent & { byMerge?: boolean })[];
+  timeline: (TimelineEvent & Truth)[];
   versions: IssueSummary[];
   goneAt?: number;
   lockedAt?: number;
+  duplicateOf?: number;
 }
 
 export interface HubPull extends Pull {
@@ -75,11 +82,12 @@ export class Hub {
   }
 
   /** An act that changes nothing leaves no event. Says whether it changed anything. */
-  record(actor: Actor, issue: HubIssue, event: Happening & { byMerge?: boolean }) {
+  record(actor: Actor, issue: HubIssue, event: Happening & Truth) {
     const before = JSON.stringify([issue.state, issue.labels, issue.assigned]);
     if (event.type === 'labeled') issue.labels = [...new Set([...issue.labels, event.label])];
     if (event.type === 'unlabeled') issue.labels = issue.labels.filter((label) => label !== event.label);
     if (event.type === 'closed' || event.type === 'reopened') issue.state = event.type === 'closed' ? 'closed' : 'open';
+    if (event.type === 'reopened') issue.duplicateOf = undefined;
     if (event.type === 'assigned' || event.type === 'unassigned') issue.assigned = event.type === 'assigned';
     if (event.type !== 'commented' && before === JSON.stringify([issue.state, issue.labels, issue.assigned]))
       return false;

@@ -18,9 +18,11 @@ export interface SimulatedBug {
   activity: number;
   /** Whether revisions carry their commit. */
   traceable: boolean;
-  fingerprint?: string;
+  /** A merge rule makes it one with the other bugs of this group. */
+  group?: string;
   /** It has logged three events at once. */
   due: boolean;
+  retired?: boolean;
 }
 
 export class Logs {
@@ -52,6 +54,17 @@ export class Logs {
     this.log(bug, 3);
   }
 
+  /** Its function gets another name, and from then on fails only under that. */
+  rename(bug: SimulatedBug) {
+    const renamed = { ...bug, text: bug.text.replace(' (/app', `_${NAMES[this.bugs.length % 16]} (/app`), due: false };
+    if (this.bugs.some(({ text }) => text === renamed.text)) return;
+    Object.assign(bug, { activity: 0, retired: true });
+    this.bugs.push(Object.assign(renamed, { retired: false }));
+    this.log(renamed, 3);
+  }
+
+  timesOf = (bug: SimulatedBug) => this.#batches.filter((batch) => batch.bug === bug).map(({ at }) => at);
+
   log(bug: SimulatedBug, count: number) {
     const { merges } = this.hubs.get(SERVICES[bug.service]) as Hub;
     const commit = `base-${this.random.chance(0.5) ? merges : 0}`;
@@ -62,24 +75,23 @@ export class Logs {
   /** Bugs go on, grow, reach production, fall silent and come back. */
   round() {
     const { random } = this;
-    for (const bug of this.bugs) {
+    for (const bug of this.bugs.filter(({ retired }) => !retired)) {
       if (random.chance(0.06)) bug.activity = bug.activity > 0 ? 0 : random.pick([0, 0.5]);
       if (random.chance(0.02)) bug.env = 'production';
       if (random.chance(bug.activity)) this.log(bug, random.pick([1, 2, 3, 3, 4, 5, 5, 60]));
     }
   }
 
-  sourceFor(world: Surroundings, process: Process): Source {
+  sourceFor(around: Surroundings, process: Process): Source {
     return {
       id: 'simulated',
       read: async ({ cursor, now, identify }) => {
-        await request(world, process, 'read', () => undefined);
+        await request(around, process, 'read', () => undefined);
         const from = cursor === undefined ? now - HOUR - 5 * MINUTE : Number(cursor);
         const clusters = this.#batches
           .filter(({ at }) => at >= from && at < now)
           .map(({ bug, at, count, env, commit }) => {
             const identity = identify(bug.service, bug.text) as Cluster['identity'];
-            bug.fingerprint = identity.fingerprint;
             const revision = bug.traceable ? { revision: commit, commit } : {};
             return {
               service: bug.service,

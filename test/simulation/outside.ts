@@ -5,7 +5,7 @@ import type { Store } from '../../src/platform/store.ts';
 import type { Repository } from '../../src/tracker/tracker.ts';
 import { memoryWorkspace } from './code.ts';
 import { BOT, type Hub, type HubIssue, type HubPull } from './hub.ts';
-import { overrides, type Write } from './referee.ts';
+import { markerOf, overrides, type Write } from './referee.ts';
 import type { Process, Random } from './scheduler.ts';
 
 export interface Surroundings {
@@ -23,15 +23,15 @@ export interface Surroundings {
   onCreate(process: Process, hub: Hub, what: 'issue' | 'pull'): void;
 }
 
-export async function request<T>(world: Surroundings, process: Process, kind: 'read' | 'write', effect: () => T) {
-  const { random } = world;
+export async function request<T>(around: Surroundings, process: Process, kind: 'read' | 'write', effect: () => T) {
+  const { random } = around;
   const fault = async (name: string) => {
-    if (!random.chance(world.faultRate)) return;
-    world.count(name);
+    if (!random.chance(around.faultRate)) return;
+    around.count(name);
     if (name.startsWith('crash')) await process.crash();
     throw new Error(name);
   };
-  await process.sleep(random.chance(world.faultRate) ? random.below(2 * MINUTE) : 1 + random.below(SECOND));
+  await process.sleep(random.chance(around.faultRate) ? random.below(2 * MINUTE) : 1 + random.below(SECOND));
   await fault('rate limit or outage');
   if (kind === 'write') await fault('crash before a write');
   const result = structuredClone(effect());
@@ -40,20 +40,20 @@ export async function request<T>(world: Surroundings, process: Process, kind: 'r
   return result;
 }
 
-export function storeFor(world: Surroundings, process: Process): Store {
-  const { objects } = world;
+export function storeFor(around: Surroundings, process: Process): Store {
+  const { objects } = around;
   const put = (key: string, text: string) => {
-    if (world.leases || !key.startsWith('leases/')) objects.set(key, { text, version: `${world.random.next()}` });
+    if (around.leases || !key.startsWith('leases/')) objects.set(key, { text, version: `${around.random.next()}` });
     return true;
   };
   return {
-    read: (key) => request(world, process, 'read', () => objects.get(key)),
-    write: (key, text) => request(world, process, 'write', () => void put(key, text)),
+    read: (key) => request(around, process, 'read', () => objects.get(key)),
+    write: (key, text) => request(around, process, 'write', () => void put(key, text)),
     swap: (key, text, version) =>
-      request(world, process, 'write', () => objects.get(key)?.version === version && put(key, text)),
-    remove: (key) => request(world, process, 'write', () => void objects.delete(key)),
+      request(around, process, 'write', () => objects.get(key)?.version === version && put(key, text)),
+    remove: (key) => request(around, process, 'write', () => void objects.delete(key)),
     list: (prefix) =>
-      request(world, process, 'read', () => [...objects.keys()].filter((key) => key.startsWith(prefix)).sort()),
+      request(around, process, 'read', () => [...objects.keys()].filter((key) => key.startsWith(prefix)).sort()),
   };
 }
 
@@ -67,11 +67,11 @@ function checksOf(hub: Hub, ref: string, now: number): Checks {
   return { status, failed: status === 'red' ? ['test'] : [] };
 }
 
-export function repositoryFor(world: Surroundings, process: Process, hub: Hub): Repository {
-  const { random, now } = world;
+export function repositoryFor(around: Surroundings, process: Process, hub: Hub): Repository {
+  const { random, now } = around;
   const readAt = new Map<number, number>();
-  const read = <T>(effect: () => T) => request(world, process, 'read', effect);
-  const lagging = () => now() - (random.chance(0.5) ? random.below(world.lag) : 0);
+  const read = <T>(effect: () => T) => request(around, process, 'read', effect);
+  const lagging = () => now() - (random.chance(0.5) ? random.below(around.lag) : 0);
   const issueOf = (branch: string) => Number(branch.split('-')[1]);
   const view = (pull: HubPull): Pull => ({ ...pull });
   const listPulls = (wanted: (pull: HubPull) => boolean) =>
@@ -81,12 +81,12 @@ export function repositoryFor(world: Surroundings, process: Process, hub: Hub): 
     });
 
   function write<T>(number: number, act: Write, effect: (issue: HubIssue) => T) {
-    return request(world, process, 'write', () => {
+    return request(around, process, 'write', () => {
       const issue = hub.issue(number) as HubIssue;
       const fault = readAt.has(number) ? overrides(hub, issue, readAt.get(number) as number, act) : 'wrote unread';
       if (issue.goneAt !== undefined && !('branch' in act)) throw new Error('410 Gone');
       const result = effect(issue);
-      if (fault && result !== false) world.violations.push(`${process.name} ${fault}: ${hub.name} ${number}`);
+      if (fault && result !== false) around.violations.push(`${process.name} ${fault}: ${hub.name} ${number}`);
       return result;
     });
   }
@@ -112,15 +112,16 @@ export function repositoryFor(world: Surroundings, process: Process, hub: Hub): 
           const timeline = issue.timeline.filter(({ at }) => at <= asOf);
           return { ...issue, versions: undefined, timeline, editedByOthers: false };
         }),
+      closing: () => read(() => undefined),
       create: (issue) =>
-        request(world, process, 'write', () => {
+        request(around, process, 'write', () => {
           const created = hub.open(issue);
-          world.onCreate(process, hub, 'issue');
+          around.onCreate(process, hub, 'issue');
           return created.versions.at(-1) as HubIssue;
         }),
       async comment(number, body) {
         const pull = hub.pull(number);
-        await write(pull?.issue ?? number, { type: 'comment' }, (issue) =>
+        await write(pull?.issue ?? number, { type: 'comment', kind: markerOf(body).kind }, (issue) =>
           pull ? pull.comments.push(body) : hub.record(BOT, issue, { type: 'commented', id: hub.nextId(), body }),
         );
       },
@@ -143,7 +144,7 @@ export function repositoryFor(world: Surroundings, process: Process, hub: Hub): 
         void (await write(number, { type: 'reopen' }, (issue) => hub.record(BOT, issue, { type: 'reopened' }))),
       labelDescription: (label) => read(() => hub.labels.get(label)),
       describeLabel: (label, description) =>
-        request(world, process, 'write', () => void hub.labels.set(label, description)),
+        request(around, process, 'write', () => void hub.labels.set(label, description)),
     },
     pulls: {
       get: (number) => read(() => view(hub.pull(number) as HubPull)),
@@ -191,7 +192,7 @@ export function repositoryFor(world: Surroundings, process: Process, hub: Hub): 
             ...quiet,
           };
           hub.pulls.push({ ...pull, state: 'open' });
-          world.onCreate(process, hub, 'pull');
+          around.onCreate(process, hub, 'pull');
           return view(hub.pulls.at(-1) as HubPull);
         }),
       markReady(number) {
@@ -204,7 +205,7 @@ export function repositoryFor(world: Surroundings, process: Process, hub: Hub): 
       },
       requestReview: (number) =>
         request(
-          world,
+          around,
           process,
           'write',
           () => void Object.assign(hub.pull(number) as HubPull, { reviewRequested: true }),

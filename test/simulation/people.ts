@@ -17,11 +17,22 @@ export function actOnIssue(hub: Hub, random: Random) {
     issue.state === 'open'
       ? hub.close(actor, issue, random.pick(['completed', 'not_planned'] as const))
       : hub.record(actor, issue, { type: 'reopened' });
+  const closeAsDuplicate = () => {
+    const original = random.pick(hub.issues.filter((other) => other !== issue))?.number;
+    if (!original || issue.state === 'closed') return;
+    const picked = random.chance(0.5);
+    if (picked) issue.duplicateOf = original;
+    else hub.record(actor, issue, { type: 'commented', id: hub.nextId(), body: `Duplicate of #${original}` });
+    hub.record(actor, issue, { type: 'closed', reason: picked ? 'duplicate' : 'completed', original });
+  };
+  const takeNameOff = () => {
+    const label = random.pick(issue.labels.filter((name) => name.startsWith('auto/fp:')));
+    if (label) hub.record(actor, issue, { type: 'unlabeled', label });
+  };
   const rare = [
     () => hub.touch(Object.assign(issue, { locked: true, lockedAt: hub.now() })),
     // An issue that vanishes before logmend has ever seen it exist cannot be told from a create that failed.
     () => hub.labels.has(`auto/fp:${markerOf(issue.body).fingerprint}`) && Object.assign(issue, { goneAt: hub.now() }),
-    () => hub.record(actor, issue, { type: 'unlabeled', label: `auto/fp:${markerOf(issue.body).fingerprint}` }),
   ];
   random.pick([
     toggleLabel,
@@ -29,6 +40,8 @@ export function actOnIssue(hub: Hub, random: Random) {
     toggleLabel,
     toggleState,
     toggleState,
+    closeAsDuplicate,
+    takeNameOff,
     () => hub.record(actor, issue, { type: issue.assigned ? 'unassigned' : 'assigned' }),
     () => hub.record(actor, issue, { type: 'commented', id: hub.nextId(), body: 'Looking.' }),
     () => random.chance(0.5) && random.pick(rare)(),

@@ -1,6 +1,7 @@
 // Judges logmend's writes from the simulated truth alone. It shares no logic with the code that it judges.
-import { DAY } from '../../src/config/durations.ts';
+import { DAY, HOUR } from '../../src/config/durations.ts';
 import type { Hub, HubIssue } from './hub.ts';
+import type { Logs, SimulatedBug } from './logs.ts';
 
 type Event = HubIssue['timeline'][number];
 
@@ -19,7 +20,8 @@ export const notesOn = (issue: HubIssue) =>
   );
 
 export type Write =
-  | { type: 'close' | 'reopen' | 'comment' }
+  | { type: 'close' | 'reopen' }
+  | { type: 'comment'; kind?: string }
   | { type: 'add' | 'remove'; label: string }
   | { type: 'push' | 'open' | 'ready'; branch: string };
 
@@ -42,13 +44,15 @@ export function overrides(hub: Hub, issue: HubIssue, readAt: number, write: Writ
   if (write.type === 'reopen' && byPerson(turn) && !mergedNear(turn?.at, 60_000))
     return 'reopened what a person closed';
   if (write.type === 'close' && byPerson(turn) && !mergedNear(turn?.at)) return 'closed what a person reopened';
+  if (write.type === 'comment' && write.kind === 'same' && turn?.type === 'closed') return 'put a bug under a silence';
 
   if ('label' in write) {
     const act = last((event) => 'label' in event && event.label === write.label);
     const newReason = since(act).some(
       (event) => isRequest(event) || (is(event, 'commented') && event.actor.kind === 'self'),
     );
-    const mayUndo = write.label === 'auto/fix' ? since(act).some(isRequest) : newReason;
+    const isName = write.label.startsWith('auto/fp:');
+    const mayUndo = write.label === 'auto/fix' ? since(act).some(isRequest) : newReason && !isName;
     if (byPerson(act) && !mayUndo) return `undid a person's change of ${write.label}`;
   }
 
@@ -68,8 +72,8 @@ export function overrides(hub: Hub, issue: HubIssue, readAt: number, write: Writ
 const repeated = (keys: string[]) => keys.filter((key, index) => keys.indexOf(key) !== index);
 
 export function duplicates(hub: Hub) {
-  const act = ({ kind, attempt, pull, round, cause }: Record<string, unknown>) =>
-    [kind, attempt, pull, round, cause].join(' ');
+  const act = ({ kind, attempt, pull, round, cause, fingerprint }: Record<string, unknown>) =>
+    [kind, attempt, pull, round, cause, fingerprint].join(' ');
   const outcomes = (issue: HubIssue) =>
     notesOn(issue).flatMap(({ kind, attempt, pull }) =>
       kind === 'pull' || kind === 'closed' || (kind === 'handoff' && !pull) ? `outcome of attempt ${attempt}` : [],
@@ -88,6 +92,54 @@ export function duplicates(hub: Hub) {
     ...tooManyPulls.map(({ number }) => `pull request for ${number}, unasked`),
     ...[...hub.branches].flatMap(([branch, { pushes }]) => (pushes > 3 ? `repair of ${branch}` : [])),
   ].map((what) => `duplicate ${what}`);
+}
+
+const isFiledFor = (issue: HubIssue, { text }: SimulatedBug) => issue.body.includes(text);
+
+/** Its sample is in the issue's body, or in a comment of logmend's. */
+export const holds = (issue: HubIssue, bug: SimulatedBug) =>
+  isFiledFor(issue, bug) || issue.timeline.some((event) => 'body' in event && event.body.includes(bug.text));
+
+/** A second issue for one error is right only once a person has taken a name off, or the first is deleted. */
+export function refiled(hub: Hub, bug: SimulatedBug) {
+  const releases = (issue: HubIssue) =>
+    issue.goneAt !== undefined ||
+    issue.timeline.some(
+      (event) =>
+        event.type === 'unlabeled' && /^auto\/fp:/.test(event.label) && !issue.body.includes(event.label.slice(8)),
+    ) ||
+    (!isFiledFor(issue, bug) &&
+      issue.timeline.some((event) => event.type === 'unlabeled' && byPerson(event) && /^auto\/fp:/.test(event.label)));
+  const holders = hub.issues.filter((issue) => holds(issue, bug) && !releases(issue));
+  return holders.length > 1 ? [`refiled ${bug.name}: ${hub.name} ${holders.map(({ number }) => number)}`] : [];
+}
+
+/** Closes of logmend's own that the truth forbids. What happened in the last hour before one may not have shown yet. */
+export function wrongCloses(hub: Hub, logs: Logs, staleDays: number) {
+  const originalAt = (issue: HubIssue, time: number) =>
+    issue.timeline.findLast((event) => event.at <= time && (is(event, 'closed') || is(event, 'reopened')))?.original;
+  return hub.issues.flatMap((issue) =>
+    issue.timeline.flatMap((event) => {
+      const { kind } = event.type === 'commented' && event.actor.kind === 'self' ? markerOf(event.body) : { kind: '' };
+      const settled = event.at - HOUR;
+      if (kind === 'duplicate' && issue.timeline.some((other) => byPerson(other) && other.at < settled))
+        return `closed ${hub.name} ${issue.number} as a duplicate under a person`;
+      if (kind !== 'stale') return [];
+      const duplicates = hub.issues.filter(
+        (other) =>
+          other.goneAt === undefined &&
+          !other.timeline.some(({ type }) => type === 'unlabeled') &&
+          [settled, event.at].every((time) => originalAt(other, time) === issue.number),
+      );
+      const bugs = logs.bugs.filter(
+        (bug) => !bug.group && [issue, ...duplicates].some((other) => isFiledFor(other, bug)),
+      );
+      const isRecent = (at: number) => at < settled && at > event.at - staleDays * DAY + HOUR;
+      return bugs.flatMap(logs.timesOf).some(isRecent)
+        ? `closed ${hub.name} ${issue.number} while its error went on`
+        : [];
+    }),
+  );
 }
 
 export function mostIssuesInADay({ issues }: Hub) {

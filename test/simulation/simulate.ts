@@ -19,10 +19,10 @@ import { triage } from '../../src/triage/triage.ts';
 import type { Context } from '../../src/workflow/context.ts';
 import { randomModel } from './code.ts';
 import { Hub } from './hub.ts';
-import { Logs, SERVICES } from './logs.ts';
+import { Logs, SERVICES, type SimulatedBug } from './logs.ts';
 import { repositoryFor, request, type Surroundings, storeFor } from './outside.ts';
 import { actOnIssue, actOnPull } from './people.ts';
-import { duplicates, markerOf, mostIssuesInADay, notesOn } from './referee.ts';
+import { duplicates, holds, markerOf, mostIssuesInADay, notesOn, refiled, wrongCloses } from './referee.ts';
 import { type Process, Random, Scheduler } from './scheduler.ts';
 
 const ROUNDS = 45;
@@ -155,11 +155,32 @@ export class Schedule implements Surroundings {
     for (let bugs = 0; bugs < 5; bugs++) this.logs.newBug(0.5);
   }
 
+  /** A route gets a new service name, or a rule that merges two of its bugs. Runs under way keep the old rules. */
+  regroup() {
+    const { random, logs, config } = this;
+    const routes = structuredClone(config.routes);
+    const route = random.pick(routes);
+    const free = logs.bugs.filter(({ service, group }) => service === route.match && !group);
+    const names = [...new Set([random.pick(free)?.name, random.pick(free)?.name])];
+    if (names.length < 2 || random.chance(0.5)) route.service = `${route.match}-${this.counts.regrouping ?? 0}`;
+    else {
+      route.grouping.merge.push(names.join('|'));
+      for (const bug of free) if (names.includes(bug.name)) bug.group = names.join('|');
+    }
+    this.config = { ...config, routes };
+    this.count('regrouping');
+  }
+
   async round() {
     const { random, clock, logs } = this;
     const soon = (run: () => unknown) => clock.after(1 + random.below(random.pick([SECOND, MINUTE, 10 * MINUTE])), run);
     logs.round();
     if (random.chance(0.12)) logs.newBug(0.5);
+    if (random.chance(0.05)) {
+      logs.rename(random.pick(logs.bugs.filter(({ retired }) => !retired)));
+      this.count('renamed function');
+    }
+    if (random.chance(0.04)) soon(() => this.regroup());
     if (random.chance(0.015)) for (let bugs = 0; bugs < 7; bugs++) logs.newBug(random.pick([0, 0, 0.5]));
     for (let runs = random.pick([0, 1, 1, 1, 2]); runs > 0; runs--) soon(() => this.triage());
     for (let runs = random.pick([0, 1, 1, 1, 2]); runs > 0; runs--) soon(() => this.resolve());
@@ -207,14 +228,16 @@ export class Schedule implements Surroundings {
   lossesAndExcesses() {
     const hubs = [...this.hubs.values()];
     const issues = hubs.flatMap((hub) => hub.issues);
-    const filed = issues.map(({ body }) => markerOf(body).fingerprint);
+    const hasIssue = (bug: SimulatedBug) =>
+      this.logs.bugs.some(
+        (other) =>
+          (other === bug || (bug.group && other.group === bug.group)) && issues.some((issue) => holds(issue, other)),
+      );
     // A bug that stopped during an outage gets no issue, and is named on the incident's unless people lock or delete that.
     const incidents = issues.filter(({ body }) => markerOf(body).verdict === 'incident');
     const named = JSON.stringify(incidents.map(({ body, timeline }) => [body, timeline]));
     const silenced = incidents.some(({ locked, goneAt }) => locked || goneAt !== undefined);
-    const lost = this.logs.bugs.filter(
-      ({ due, fingerprint, name }) => due && !filed.includes(fingerprint) && !named.includes(name) && !silenced,
-    );
+    const lost = this.logs.bugs.filter((bug) => bug.due && !hasIssue(bug) && !named.includes(bug.name) && !silenced);
     return [
       ...lost.map(({ text }) => `lost bug: ${text}`),
       ...[...this.#spend].flatMap(([date, usd]) =>
@@ -252,9 +275,13 @@ export async function simulate(seed: number, { leases = true } = {}) {
   const hubs = [...schedule.hubs.values()];
   for (const issue of hubs.flatMap((hub) => hub.issues))
     for (const { kind } of notesOn(issue)) schedule.count(`comment: ${kind}`);
+  for (const event of hubs.flatMap((hub) => hub.issues).flatMap(({ timeline }) => timeline))
+    if (event.original) schedule.count('duplicate close by a person');
   const violations = [
     ...schedule.violations,
     ...hubs.flatMap(duplicates),
+    ...hubs.flatMap((hub) => schedule.logs.bugs.flatMap((bug) => refiled(hub, bug))),
+    ...hubs.flatMap((hub) => wrongCloses(hub, schedule.logs, schedule.config.triage.staleDays)),
     ...(schedule.emptied ? [] : [...schedule.lossesAndExcesses(), ...schedule.stuck()]),
   ];
   return { violations, counts: schedule.counts, hubs };

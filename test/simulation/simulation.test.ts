@@ -12,13 +12,16 @@ test('simulated faults and people lead to no duplicate, override, lost bug or ex
     for (const what of Object.keys(counts)) seen.add(what);
   }
   const comments =
-    'closed counts handoff patch persists pull regression released repair retriaged returned stale verified waiting';
+    'closed counts duplicate handoff patch persists pull regression released repair retriaged returned same stale verified waiting';
   const faults = [
     'crash before a write',
     'crash after a write',
     'lost response',
     'rate limit or outage',
     'store emptied',
+    'regrouping',
+    'renamed function',
+    'duplicate close by a person',
   ];
   expect([...seen]).toEqual(
     expect.arrayContaining([...faults, ...comments.split(' ').map((kind) => `comment: ${kind}`)]),
