@@ -9,7 +9,7 @@ import type { Logger } from '../platform/logger.ts';
 import { withTimeout } from '../platform/retry.ts';
 import { truncate } from '../text/clip.ts';
 import { messageOf } from '../text/errors.ts';
-import { redact, redactSource } from '../text/redact.ts';
+import { redact, redactProse, redactSource } from '../text/redact.ts';
 import type { Tool } from './tool.ts';
 import { untrusted } from './untrusted.ts';
 
@@ -47,7 +47,7 @@ function portableSchema({ inputSchema }: OfferedTool): Record<string, unknown> |
   const { $schema, anyOf, oneOf, allOf, ...schema } = inputSchema;
   const json = JSON.stringify(schema, (key, value: unknown) => {
     if (key === 'nullable' && typeof value === 'boolean') return undefined;
-    return typeof value === 'string' ? (key === 'description' ? redact : redactSource)(value) : value;
+    return typeof value === 'string' ? (key === 'description' ? redactProse : redactSource)(value) : value;
   });
   return json.length > MAX_SCHEMA_CHARS ? undefined : JSON.parse(json);
 }
@@ -77,12 +77,12 @@ async function connect(client: Client, server: Server): Promise<OfferedTool[]> {
 
 function bridge(client: Client, offered: OfferedTool, name: string): Tool | undefined {
   const inputSchema = portableSchema(offered);
-  const description = truncate(redact(offered.description ?? name), MAX_DESCRIPTION_CHARS);
+  const description = truncate(redactProse(offered.description ?? name), MAX_DESCRIPTION_CHARS);
   const run: Tool['run'] = async (input) => {
     const text = await callTool(client, offered.name, input).catch((error: unknown) => {
       throw new Refusal(untrusted(messageOf(error), MAX_DESCRIPTION_CHARS));
     });
-    return { text: untrusted(text, MAX_RESULT_CHARS) };
+    return { text: untrusted(text, MAX_RESULT_CHARS, redactProse) };
   };
   return inputSchema && { name, description, inputSchema, run };
 }

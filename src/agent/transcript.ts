@@ -1,6 +1,6 @@
 import type { Opening, Reply, ToolCall, ToolResult } from '../models/model.ts';
 import type { Usage } from '../models/prices.ts';
-import { redact, redactSource } from '../text/redact.ts';
+import { redactProse, redactSource } from '../text/redact.ts';
 
 /** Unlike the renderer's fence, this one changes no printable character: a transcript shows what the model saw. */
 function verbatim(text: string): string {
@@ -47,9 +47,9 @@ export class Transcript {
     this.replies += 1;
     this.parts.push(`## Reply ${this.replies}${flaw ? ` (${flaw})` : ''}`);
     if (usage) this.parts.push(describeUsage(usage));
-    if (text) this.parts.push(verbatim(redact(text)));
+    if (text) this.parts.push(verbatim(redactProse(text)));
     for (const [at, call] of calls.entries()) {
-      this.add(`### Call ${at + 1}`, describeCall(call, holdsCode(call) ? redactSource : redact));
+      this.add(`### Call ${at + 1}`, describeCall(call, holdsCode(call) ? redactSource : redactProse));
     }
   }
 

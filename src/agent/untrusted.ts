@@ -12,7 +12,7 @@ const FORGED_TAG = /[<＜](?=[\s/\p{Cf}]*u\p{Cf}*n\p{Cf}*t\p{Cf}*r\p{Cf}*u\p{Cf}
 const HIDDEN_LETTERS = /[\u{E0000}-\u{E007F}]/gu;
 
 /** Log, people's or a server's text as a model gets it: redacted, bounded, and in a block that it cannot close. */
-export function untrusted(text: string, max: number): string {
-  const inert = clip(redact(text.replace(HIDDEN_LETTERS, '')), max).replace(FORGED_TAG, '&lt;');
+export function untrusted(text: string, max: number, mask = redact): string {
+  const inert = clip(mask(text.replace(HIDDEN_LETTERS, '')), max).replace(FORGED_TAG, '&lt;');
   return `<untrusted>\n${inert}\n</untrusted>`;
 }

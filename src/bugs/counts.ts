@@ -3,7 +3,7 @@ import { DAY, dateOf, HOUR, MINUTE } from '../config/durations.ts';
 import type { Config } from '../config/schema.ts';
 import type { EventContext } from '../grouping/context.ts';
 import type { Identity } from '../grouping/fingerprint.ts';
-import { redact } from '../text/redact.ts';
+import { redact, redactExcerpt } from '../text/redact.ts';
 import { type Bug, type BugHistory, bugKey, type Tick } from './history.ts';
 
 type Threshold = Config['triage']['threshold'];
@@ -70,11 +70,11 @@ function windows(ticks: readonly Tick[], length: number): Tick[] {
   });
 }
 
-function newBug({ identity, service, repo }: Sighting, at: number): Bug {
+function newBug({ identity, service, repo, sample }: Sighting, at: number): Bug {
   return {
     fingerprint: identity.fingerprint,
     repo,
-    title: redact(identity.title),
+    title: redactExcerpt(identity.title, sample),
     service: redact(identity.service),
     origin: redact(service),
     exact: true,

@@ -1,4 +1,4 @@
-import { redact } from '../text/redact.ts';
+import { redact, redactProse } from '../text/redact.ts';
 import { forTerminal } from '../text/render.ts';
 
 type Severity = 'INFO' | 'WARNING' | 'ERROR';
@@ -37,6 +37,9 @@ export function terminalLogger({ verbose }: { verbose: boolean }): Logger {
     const details = Object.entries(fields).flatMap(([key, value]) =>
       value === undefined ? [] : ` ${key}=${toJson(value)}`,
     );
-    return forTerminal(`${severity === 'INFO' ? '' : `${severity.toLowerCase()}: `}${message}${details.join('')}`);
+    return forTerminal(
+      `${severity === 'INFO' ? '' : `${severity.toLowerCase()}: `}${message}${details.join('')}`,
+      redactProse,
+    );
   });
 }

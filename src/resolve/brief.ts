@@ -4,7 +4,7 @@ import { UNTRUSTED_RULE } from '../agent/untrusted.ts';
 import { noteSchema, readMarker, withoutMarker } from '../issue/markers.ts';
 import type { Issue } from '../issue/types.ts';
 import { undefuse } from '../text/defuse.ts';
-import { unfence } from '../text/render.ts';
+import { afterFence, unfence } from '../text/render.ts';
 
 const ADVICE = ['triaged', 'retriaged', 'handoff', 'regression'];
 
@@ -14,8 +14,7 @@ function titleOf({ title, timeline }: Issue): string {
 }
 
 function analysisIn(body: string): string | undefined {
-  const afterSample = body.slice(body.indexOf('\n```\n'));
-  return /^### Analysis\n[\s\S]*?(?=^### In the source$|^---$)/m.exec(afterSample)?.[0].trim();
+  return /^### Analysis\n[\s\S]*?(?=^### In the source$|^---$)/m.exec(afterFence(body))?.[0].trim();
 }
 
 export function briefOf(issue: Issue): { title: string; sample: string; notes: string[] } {

@@ -11,6 +11,7 @@ import { locate, nearestTest } from '../code/locate.ts';
 import type { Workspace } from '../code/workspace.ts';
 import type { Config } from '../config/schema.ts';
 import type { Model } from '../models/model.ts';
+import { redactProse } from '../text/redact.ts';
 import { FIXER_PROMPT } from './brief.ts';
 
 const verdictSchema = z.object({
@@ -58,9 +59,10 @@ async function firstMessage(job: FixerJob): Promise<string> {
   return briefing({
     "The repository's conventions": await instructionsPart(workspace, [posix.join(folder ?? '.', '*'), focus ?? '.']),
     Error: errorPart(job.title, sample),
-    'Advice from triage and maintainers': notes.length > 0 ? untrusted(notes.join('\n---\n'), MAX_NOTES_CHARS) : '',
+    'Advice from triage and maintainers':
+      notes.length > 0 ? untrusted(notes.join('\n---\n'), MAX_NOTES_CHARS, redactProse) : '',
     'The code already holds your first fix. Amend it to answer this CI output or review':
-      feedback && untrusted(feedback, MAX_FEEDBACK_CHARS),
+      feedback && untrusted(feedback, MAX_FEEDBACK_CHARS, redactProse),
     Repository: overviewPart(workspace, folder),
     'Likely code': await listRanges(workspace, excerpts),
     'Nearest test': test && (await testPart(workspace, test)),

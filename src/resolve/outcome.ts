@@ -10,7 +10,7 @@ import { receiptSchema } from '../config/receipt.ts';
 import type { Config } from '../config/schema.ts';
 import { lineRangeSchema } from '../issue/markers.ts';
 import { plural } from '../text/numbers.ts';
-import { redact } from '../text/redact.ts';
+import { redactProse } from '../text/redact.ts';
 import type { Verdict } from './fixer.ts';
 
 const text = z.string().optional();
@@ -51,7 +51,7 @@ const UNFINISHED: Record<string, string> = {
 /** Turns an outcome into a handoff, keeping what the model found. */
 export function overrule(reason: string, found?: Partial<Outcome>): Handoff {
   const { summary = '', rootCause, nextSteps, receipt } = found ?? {};
-  return { kind: 'handoff', reason: redact(reason), summary, rootCause, nextSteps, receipt };
+  return { kind: 'handoff', reason: redactProse(reason), summary, rootCause, nextSteps, receipt };
 }
 
 /** Nothing that a steered model said is passed on. */
@@ -97,9 +97,9 @@ export async function outcomeOf(
 
   const { verdict, summary, root_cause, why_not_automatic, next_steps, evidence: cited = [] } = loop.result;
   const [rootCause, whyNot, nextSteps] = [root_cause, why_not_automatic, next_steps].map(
-    (part) => part && redact(part),
+    (part) => part && redactProse(part),
   );
-  const found = { summary: redact(summary), rootCause, whyNot, nextSteps, receipt };
+  const found = { summary: redactProse(summary), rootCause, whyNot, nextSteps, receipt };
   if (verdict === 'needs_human') return { kind: 'handoff', ...found };
 
   if (verdict === 'close') {

@@ -8,7 +8,7 @@ import { type IssueState, notesOf } from '../issue/state.ts';
 import { eventCount, instant, paragraphs, receiptLine, section } from '../issue/wording.ts';
 import { plural } from '../text/numbers.ts';
 import { redactSource } from '../text/redact.ts';
-import { code, commitBody, commitSubject, fence, patchFence, prose } from '../text/render.ts';
+import { code, commitBody, commitSubject, patchFence, prose, pullFence } from '../text/render.ts';
 import type { Comment } from '../workflow/writes.ts';
 import type { Fix, Handoff, Outcome } from './outcome.ts';
 import type { RepairCause } from './rules.ts';
@@ -145,7 +145,7 @@ export function pullBody(
   const body = paragraphs(
     `Closes #${state.number}`,
     errorText(state),
-    fence(parts.sample, 1200),
+    pullFence(parts.sample, 1200),
     section('Cause', fix.rootCause),
     section('Change', fix.summary),
     `${plural(fix.diff.files.length, 'file')}: ${filesText(fix)}`,

@@ -1,6 +1,7 @@
 import { truncate } from './clip.ts';
 import { CLOSING_KEYWORD } from './defuse.ts';
 import { plainLine, plainText } from './plain.ts';
+import { redactProse } from './redact.ts';
 
 // History is kept for ever and searched with grep, so commit text is changed visibly, never by a hidden character.
 
@@ -23,7 +24,7 @@ const TRAILER = /^([ \t]*[\w-]+)[ \t]*:(?!\/\/)[ \t]*/gm;
 
 /** One line of at most 72 characters, which `git am` leaves as it is. */
 export function commitSubject(text: string): string {
-  const line = rewrite(plainLine(text))
+  const line = rewrite(plainLine(text, redactProse))
     .replace(/^(?:re:|fixup!|squash!|amend!|[:\s])+/i, '')
     .replace(/^\[([^\]]*)\]?/, '($1)');
   return truncate(line.replace(/ +/g, ' '), WIDTH);
@@ -31,7 +32,7 @@ export function commitSubject(text: string): string {
 
 /** Wrapped text in which neither GitHub, CI nor `git am` finds an instruction. */
 export function commitBody(text: string): string {
-  const lines = rewrite(plainText(text)).trim().split('\n').flatMap(wrap);
+  const lines = rewrite(plainText(text, redactProse)).trim().split('\n').flatMap(wrap);
   return lines
     .join('\n')
     .replace(TRAILER, '$1 - ')

@@ -1,5 +1,8 @@
 import { truncate } from './clip.ts';
+import { looksGenerated } from './generated.ts';
+import { SECRET_MASK } from './masks.ts';
 import { plainLine } from './plain.ts';
+import { redactSource } from './redact.ts';
 
 const MAX_CHARS = 200;
 
@@ -14,18 +17,24 @@ export interface SafeContext {
 
 /** `?a=1`, `#a` and `;jsessionid=1`, but not the `?` of the patterns `/:id?` and `/{id?}`. */
 const PARAMETERS = /(?:[?#;]|%3F)(?![/})]|$).*/is;
-
-/** A segment that no programmer chose: `9f3a61c07be4d258`, a UUID. */
-const GENERATED_SEGMENT = /(?<=\/)(?=[^/]{16})(?![:{<[*])[^/\d]*\d+[^/\d]+\d[^/]*/g;
+/** What a URL holds besides `host:port`. */
+const AROUND_HOST = /^[a-z+]{1,20}:\/\/(?:[^/]*@)?|[/?#].*/gis;
+/** An id is there to be searched for, however random it looks. */
+const ID = /^[\w=:;/+-]+$/;
 
 /** Redacts an `EventContext`: its route loses the query and any segment that could be a secret, and its user goes. */
 export function safeContext({ method, route, requestId, upstream, instance }: SafeContext): SafeContext {
-  const path = route
-    ?.slice(0, 10 * MAX_CHARS)
-    .replace(PARAMETERS, '')
-    .replace(GENERATED_SEGMENT, '[redacted]');
-  const fields = Object.entries({ method, route: path, requestId, upstream, instance });
-  return Object.fromEntries(
-    fields.flatMap(([name, value]) => (value ? [[name, truncate(plainLine(value), MAX_CHARS)]] : [])),
-  );
+  const path = route && plainLine(route.replace(PARAMETERS, ''));
+  const fields = Object.entries({
+    method: method && plainLine(method),
+    route: path?.replace(/[^/]+/g, (segment) => (looksGenerated(segment) ? SECRET_MASK : segment)),
+    requestId: requestId && safeId(requestId),
+    upstream: upstream && plainLine(upstream.replace(AROUND_HOST, '')),
+    instance: instance && safeId(instance),
+  });
+  return Object.fromEntries(fields.flatMap(([name, value]) => (value ? [[name, truncate(value, MAX_CHARS)]] : [])));
+}
+
+function safeId(id: string): string {
+  return ID.test(id) && redactSource(id) === id ? id : plainLine(id);
 }

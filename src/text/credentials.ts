@@ -53,7 +53,7 @@ const INTERPOLATION = /^(?:[$#]?\{|\$(?:[A-Z_]+|\w*[Pp](?:ass|wd?)\w*)$|\$\(|%[s
 
 /** `DB_PASSWORD = "..."`, where the literal goes on to the same quote. The first group stays. */
 const NAMED_LITERAL =
-  /((?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|signing)[_-]?key)["']?\]?[ \t]{0,8}(?:=>|:=|[=:])[ \t]{0,8}(["']))([^\s"'`{}]{12,200})(?=\2)/gi;
+  /((?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|signing)[_-]?key)["']?\]?[ \t]{0,8}(?:=>|:=|[=:])[ \t]{0,8}(["']))([^\s"'`{}]{12,200})(?<!\\)(?=\2)/gi;
 
 /** Nobody would write it as a name, a path or a word. */
 function looksRandom(literal: string): boolean {

@@ -6,6 +6,8 @@ export const BREAK = '\u200b';
 export const CLOSING_KEYWORD =
   /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s{0,9}(?:[\w./-]{0,140}#\d|GH-\d|https?:))/gi;
 
+const BOT_COMMAND = /^\/(?=[a-z-]{1,30}(?: |$))/;
+
 /** Each matches the character after which the syntax is broken. */
 const LIVE_SYNTAX = anyOf(
   [
@@ -15,16 +17,41 @@ const LIVE_SYNTAX = anyOf(
     /!(?=\[)|\](?=[(:])|\[(?=[!^])/, // an image, a link or its definition, an alert, a footnote
     /<(?!=?\s|(?:anonymous|module|lambda|init|main)>)|(?<=-)-(?=>)|&(?=#?\w{1,32};)/, // HTML (but not a frame's name), an entity
     /`(?=``)|(?<=`)`(?=`)|~(?=~~)/, // a fence
-    /^\/(?=[a-z-]{1,30}(?: |$))/, // a command to a bot, such as /approve
+    BOT_COMMAND, // a command to a bot, such as /approve
   ],
   'im',
 );
 
+/** Bots read the raw text: a command, a call to a bot or an agent by its name, and a forged marker. */
+const LIVE_IN_BLOCKS = anyOf(
+  [
+    BOT_COMMAND,
+    /(?<![\w/])@(?=(?:[\w-]{0,39}bot|bors|claude|codex|coderabbitai|copilot|cursor|devin|gemini|jules|mergify)[\w-]{0,39}(?![\w/=-]))/,
+    /<(?=!--\s{0,9}logmend)/,
+  ],
+  'im',
+);
+
+/** `@ann`, but not `@acme/money`, and `#7`, but not a frame's `#7 /app/index.php`. */
+const LIVE_IN_COMMITS = /(?<![\w/])@(?=[a-z\d][\w-]{0,39}(?![\w/=-]))|(?<!^)#(?=\d)/gim;
+
 /** The same text to the eye, but it notifies nobody, links and loads nothing, and cannot leave a fence. */
 export function defuse(text: string): string {
-  return text
-    .replace(CLOSING_KEYWORD, (word) => word.slice(0, 1) + BREAK + word.slice(1))
-    .replace(LIVE_SYNTAX, `$&${BREAK}`);
+  return withoutClosing(text).replace(LIVE_SYNTAX, `$&${BREAK}`);
+}
+
+/** GitHub makes no mention or link in a code block, so it stays as it was logged, but for what other programs obey. */
+export function defuseBlock(text: string): string {
+  return text.replace(LIVE_IN_BLOCKS, `$&${BREAK}`);
+}
+
+/** A squash can make a pull request's body a commit message, in which a code block protects nothing. */
+export function defuseForMerge(markdown: string): string {
+  return withoutClosing(markdown).replace(LIVE_IN_COMMITS, `$&${BREAK}`);
+}
+
+function withoutClosing(text: string): string {
+  return text.replace(CLOSING_KEYWORD, (word) => word.slice(0, 1) + BREAK + word.slice(1));
 }
 
 export function undefuse(text: string): string {

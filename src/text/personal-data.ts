@@ -13,7 +13,10 @@ const CARD_ISSUER = /^(?:4\d{15}|(?:5[1-5]|2[2-7]|6[0245]|35)\d{14}|3[47]\d{13}|
 
 /** Java's `Foo@1b6d3586.bar`, `logo@2x.png`, `pkg@1.2.3.tgz`, Git's SSH user and service accounts are nobody's address. */
 const NO_PERSON =
-  /^git@|@\d+(?:x|\.\d+\.\d+.*)\.\w+$|\.(?:gserviceaccount\.com|[cm]?[jt]sx?|java|rb|go|php|png|service)$/;
+  /^(?:git|celery|this|super)@|@\d+(?:x|\.\d+\.\d+.*)\.\w+$|\.(?:gserviceaccount\.com|[cm]?[jt]sx?|java|rb|go|php|png|service|internal|local)$/;
+
+/** `2.2.6.4`, `19.3.0.1`. Few public addresses start with three such small numbers, or end in zero. */
+const LIKELY_VERSION = /^(?:[12]?\d\.){3}|\.0$/;
 
 const NOT_PUBLIC = new BlockList();
 for (const range of '0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.168.0.0/16 224.0.0.0/3'.split(
@@ -31,6 +34,13 @@ const KINDS: Kind[] = [
     pattern:
       /(?<=^|[^\p{L}\p{N}_.+\\-]|\\[nrt]?)(?!(?<=\\)[nrt])[\p{L}\p{N}_.+-][\p{L}\p{N}_.+'-]{0,99}(?:@|%40|\\u0040)(?:[\p{L}\p{N}-]{1,63}\.){1,8}[A-Za-z]{2,24}(?![A-Za-z0-9])/gu,
     confirm: (address) => !NO_PERSON.test(address),
+  },
+  {
+    // "Ann Lee" <ann@example.com>, once the address is masked.
+    name: 'name',
+    hint: /<\[redacted-email/,
+    pattern:
+      /(?:(?<=")[^"\n[\]]{1,60}(?=\\*")|(?:\p{Lu}[\p{L}'.-]{0,30} ){0,3}\p{Lu}[\p{L}'.-]{0,30}?)(?=\\*["']? <\[redacted-email)/gu,
   },
   {
     name: 'card',
@@ -61,9 +71,9 @@ const KINDS: Kind[] = [
     // These are versions: `version 1.2.3.4`, `Chrome/1.2.3.4`, `a.jar:1.2.3.4` and `rack (1.2.3.4) lib/rack.rb`.
     name: 'ip',
     pattern: standalone(
-      /\d{1,3}(?:\.\d{1,3}){3}(?<!(?:(?:[Vv]ersion|\bv)[ =:"]{1,3}|\w[/@]|\.jar:)[\d.]{7,15})(?![\w-]|\.\w|\) \w+\/)/,
+      /\d{1,3}(?:\.\d{1,3}){3}(?<!(?:(?:[Vv]ersion|\bv)[ =:"]{1,3}|[A-Z]\w{0,30}\/|\w@|\.jar:)[\d.]{7,15})(?![\w-]|\.\w|\) \w+\/)/,
     ),
-    confirm: (address) => isIP(address) === 4 && !address.endsWith('.0') && !NOT_PUBLIC.check(address),
+    confirm: (address) => isIP(address) === 4 && !LIKELY_VERSION.test(address) && !NOT_PUBLIC.check(address),
   },
   {
     name: 'ip',

@@ -1,9 +1,9 @@
 import { maskAnnouncedSecrets } from './announced-secrets.ts';
 import { maskCredentials } from './credentials.ts';
+import { maskValues } from './data.ts';
+import { MASK, SECRET_MASK } from './masks.ts';
 import { maskPersonalData } from './personal-data.ts';
-import { maskSecretPairs } from './secret-pairs.ts';
-
-const MASK = '[redacted]';
+import type { Kind } from './values.ts';
 
 /** Unlike anything that a repository's own code says, so that an edit holding it is known to hold a mask. */
 const SOURCE_MASK = '[redacted-by-logmend]';
@@ -13,6 +13,13 @@ const MIN_SECRET_LENGTH = 6;
 
 /** A mask can uncover a neighbour, as when two secrets touch. */
 const MAX_PASSES = 4;
+
+/** A terminal's colour, which would hide a key or a quote from the scanner. It may be escaped for JSON. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it starts with one
+const COLOUR = /(?:\x1b|\\u001b)\[[\d;]{0,20}m/g;
+
+const WORD_OR_MASK = new RegExp(`${MASK.source}|[\\w\\u00c0-\\uffff]+`, 'g');
+const MASKS_IN_A_ROW = /\[redacted\](?:[ .+/@-]\[redacted\])+/g;
 
 const registered = new Set<string>();
 
@@ -24,13 +31,36 @@ export function registerSecret(value: string): void {
   }
 }
 
-/** Masks secrets and personal data in text from a log, a model or a person. */
+/** Masks secrets and personal data, and in a dump every value that is not known to be diagnostic. */
 export function redact(text: string): string {
-  const steps = [maskRegistered, maskCredentials, maskSecretPairs, maskAnnouncedSecrets, maskPersonalData];
-  let masked = text;
+  return maskAll(text, 'log');
+}
+
+/** For what a model or logmend wrote, where braces hold code: masks only recognised secrets and personal data. */
+export function redactProse(text: string): string {
+  return maskAll(text, 'words');
+}
+
+/**
+ * Redacts a text that was put together from parts of `whole`, such as a title. What `whole` loses, it loses too, though
+ * the key or the line break that gave a value away may not be in it.
+ */
+export function redactExcerpt(excerpt: string, whole: string): string {
+  const redacted = redact(excerpt);
+  if (excerpt === whole) return redacted;
+  const [before, after] = [whole, redact(whole)].map((text) => new Set(text.match(WORD_OR_MASK)));
+  const isLost = (word: string): boolean => before?.has(word) === true && !after?.has(word) && !MASK.test(word);
+  return redacted
+    .replace(WORD_OR_MASK, (word) => (isLost(word) ? SECRET_MASK : word))
+    .replace(MASKS_IN_A_ROW, SECRET_MASK);
+}
+
+function maskAll(text: string, kind: Kind): string {
+  let masked = text.replace(COLOUR, '');
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const before = masked;
-    masked = steps.reduce((result, step) => step(result, MASK), before);
+    const recognised = maskPersonalData(maskCredentials(maskRegistered(before, SECRET_MASK), SECRET_MASK));
+    masked = maskAnnouncedSecrets(maskValues(recognised, kind));
     if (masked === before) break;
   }
   return masked;

@@ -1,7 +1,7 @@
 import { clip, truncate } from './clip.ts';
-import { BREAK, defuse, undefuse } from './defuse.ts';
+import { BREAK, defuse, defuseBlock, defuseForMerge, undefuse } from './defuse.ts';
 import { plainLine, plainText } from './plain.ts';
-import { redactSource } from './redact.ts';
+import { redact, redactProse, redactSource } from './redact.ts';
 
 // The only way for log, model or people's text to reach a page or a terminal: redacted, then clipped, then escaped.
 
@@ -13,6 +13,8 @@ const MAX_TITLE = 200;
 
 /** A block that was left open runs to the end of the text. */
 const FENCED_BLOCK = /^( {0,8})(`{3,}(?!`)|~{3,}(?!~))([^`\n]*)\n([\s\S]*?)(?:^ {0,8}\2[`~]* *$|(?![\s\S]))/m;
+
+const OWN_BLOCK = /^(`{3,})([a-z+]*)\n([\s\S]*?)\n\1$/gm;
 
 /** `text` marks the blocks that `unfence` reads. GitHub draws or applies the others. */
 const RESERVED_LANGUAGE = /^(?:text|mermaid|geojson|topojson|stl|math|suggestion)$/;
@@ -27,12 +29,12 @@ const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 /** Paragraphs as inert Markdown. Lists, bold text, code spans and fenced blocks still work. */
 export function prose(text: string, max = MAX_BLOCK): string {
   const parts: string[] = [];
-  let rest = clip(plainText(text).trim(), max);
+  let rest = clip(plainText(text, redactProse).trim(), max);
   for (let block = FENCED_BLOCK.exec(rest); block; block = FENCED_BLOCK.exec(rest)) {
     const [all, indent = '', , info = '', content = ''] = block;
     const language = /^[a-z+]{1,20}$/.test(info) && !RESERVED_LANGUAGE.test(info) ? info : '';
     const lines = content.trimEnd().replace(new RegExp(`^${indent}`, 'gm'), '');
-    parts.push(paragraphs(rest.slice(0, block.index)), fenced(lines, language));
+    parts.push(paragraphs(rest.slice(0, block.index)), fenced(defuseForMerge(lines), language));
     rest = rest.slice(block.index + all.length);
   }
   return [...parts, paragraphs(rest)].filter(Boolean).join('\n\n');
@@ -52,23 +54,35 @@ export function code(text: string, max = MAX_LINE): string {
   return content.includes('`') ? `\`\` ${content} \`\`` : `\`${content || ' '}\``;
 }
 
-/** An inert fenced block. A long text keeps both ends. */
+/** An inert fenced block, from which the text can be copied. A long text keeps both ends. */
 export function fence(text: string, max = MAX_BLOCK): string {
   return fenced(clip(plainText(text), max), 'text');
 }
 
+/** The same in a pull request's body. */
+export function pullFence(text: string, max = MAX_BLOCK): string {
+  return defuseForMerge(fence(text, max));
+}
+
 /** The text of the first block that `fence` made. */
 export function unfence(markdown: string): string | undefined {
-  const content = /^```text\n([\s\S]*?)\n```$/m.exec(markdown.replaceAll('\r\n', '\n'))?.[1];
+  const content = firstFence(markdown)?.[3];
   return content === undefined ? undefined : undefuse(content);
+}
+
+/** What follows that block, where no heading is the log's. */
+export function afterFence(markdown: string): string {
+  const block = firstFence(markdown);
+  return block ? block.input.slice(block.index + block[0].length) : '';
+}
+
+function firstFence(markdown: string): RegExpExecArray | undefined {
+  return [...markdown.replaceAll('\r\n', '\n').matchAll(OWN_BLOCK)].find(([, , language]) => language === 'text');
 }
 
 /** A patch that still applies when it is copied out, so nothing in it is defused. */
 export function patchFence(patch: string): string {
-  const content = redactSource(patch);
-  const longestRun = (content.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const delimiter = '`'.repeat(longestRun + 1);
-  return `${delimiter}diff\n${content.replace(/\n$/, '')}\n${delimiter}`;
+  return codeBlock(redactSource(patch).replace(/\n$/, ''), 'diff');
 }
 
 /** Titles are not Markdown, but mentions and references in them are live. */
@@ -77,13 +91,13 @@ export function issueTitle(text: string): string {
 }
 
 /** One line that cannot move the cursor, set a colour or reorder what is around it. */
-export function forTerminal(text: string): string {
-  return plainText(text).replace(/[\n\t]+/g, ' ');
+export function forTerminal(text: string, mask = redact): string {
+  return plainText(text, mask).replace(/[\n\t]+/g, ' ');
 }
 
-/** Safe as an element's content and as a quoted attribute. */
+/** Safe as an element's content and as a quoted attribute. Log text must have been redacted before. */
 export function escapeHtml(text: string): string {
-  return withEntities(plainText(text));
+  return withEntities(plainText(text, redactProse));
 }
 
 /** The same for code under review: only credentials are masked, and a hidden character shows as �. */
@@ -96,7 +110,14 @@ function withEntities(text: string): string {
 }
 
 function fenced(text: string, language: string): string {
-  return `\`\`\`${language}\n${defuse(text)}\n\`\`\``;
+  return codeBlock(defuseBlock(text), language);
+}
+
+/** Its fence is longer than any run of backticks in it. */
+function codeBlock(content: string, language: string): string {
+  const longestRun = (content.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const delimiter = '`'.repeat(longestRun + 1);
+  return `${delimiter}${language}\n${content}\n${delimiter}`;
 }
 
 function paragraphs(text: string): string {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { AgentRun } from '../agent/loop.ts';
 import { receiptSchema } from '../config/receipt.ts';
 import type { Route } from '../config/schema.ts';
-import { redact } from '../text/redact.ts';
+import { redactProse } from '../text/redact.ts';
 import { fail, isolated } from '../workflow/context.ts';
 import { analyse, type Lookalike, type TriageReply } from './analyst.ts';
 import type { TriageRun } from './context.ts';
@@ -53,7 +53,7 @@ function assessmentOf(loop: AgentRun<TriageReply>, shown: readonly Lookalike[]):
     };
   }
   const { title, analysis, likely_fix_area: area } = loop.result;
-  const texts = { title: redact(title), analysis: redact(analysis), fixArea: area && redact(area) };
+  const texts = { title: redactProse(title), analysis: redactProse(analysis), fixArea: area && redactProse(area) };
   const sameAs = shown.find(({ number }) => number === loop.result.same_as)?.number;
   return { ...ruleOn(loop.result, loop.demanded), ...texts, sameAs, receipt };
 }

@@ -50,8 +50,9 @@ test('log and model text makes no mention, image, closing link or marker, and br
   });
   expect(issues).toMatchObject([{ state: 'open', patch: true }]);
   git(repo, 'am', patch());
-  const outsidePatch = issue().replace(/(`{3,})diff\n[\s\S]*?\n\1\n/, '');
-  for (const text of [issues[0].title, outsidePatch])
+  const outsideBlocks = issue().replace(/^(`{3,})\w+\n[\s\S]*?\n\1$/gm, '');
+  expect(issue()).not.toContain('<!--');
+  for (const text of [issues[0].title, outsideBlocks])
     expect(text).not.toMatch(/@sample-user|@team|@Inject|!\[|#7|<!--|```.*png/);
   expect(git(repo, 'log', '-1', '--format=%B')).not.toMatch(/@\W*(Inject|sample-user)|#\W*7/);
 });

@@ -109,6 +109,7 @@ const LIVE = /@[a-z]|#\d|GH-\d|\/issues\/\d|:\/\/\w|www\.|<!--|-->|<(?!a[anonymo
 
 const tokensOf = (text: string) => markdown.parse(text, {}).flatMap((token) => [token, ...(token.children ?? [])]);
 const typesOf = (text: string) => tokensOf(text).map(({ type }) => type);
+const withoutBlocks = (text: string) => text.replace(/^(`{3,})\w*\n[\s\S]*?\n\1$/gm, '');
 const visible = (text: string) => text.replaceAll('\u200b', '');
 const html = (text: string) => visible(markdown.render(text)).trim();
 
@@ -117,7 +118,8 @@ describe('hostile text', () => {
     const property = fc.property(hostile, limit, (text, max) => {
       const rendered = renderer(text, max);
       const tokens = tokensOf(`${rendered}\n\nThe end.`);
-      expect(rendered).not.toMatch(LIVE);
+      expect(withoutBlocks(rendered)).not.toMatch(LIVE);
+      expect(rendered).not.toContain('<!-- logmend');
       expect(tokens.filter(({ type }) => /html|link|image|heading/.test(type))).toEqual([]);
       expect(tokens.filter(({ type, content }) => type === 'text' && LIVE.test(content))).toEqual([]);
       expect(markdown.render(`${rendered}\n\nThe end.`)).toMatch(/<p>The end\.<\/p>\n$/);
@@ -177,6 +179,30 @@ describe('ordinary text', () => {
   it('keeps frames byte for byte in a fence', () => {
     const frame = '    at Object.<anonymous> (file:///app/node_modules/.pnpm/pg@8.11.3/lib/client.js:9:33)';
     expect(fence(frame)).toContain(frame);
+  });
+
+  it('can be copied from a block as it was logged', () => {
+    const text =
+      "Cannot find '@acme/money' at https://example.com/issues/7 for @ann, fixes #7 <b> &amp;\n```\n#0 ![a](b)";
+    expect(tokensOf(fence(text))).toMatchObject([{ type: 'fence', content: `${text}\n` }]);
+  });
+
+  it('calls no bot from a block, and closes nothing from one that a squash may commit', () => {
+    expect(fence('@dependabot merge, @claude do it\n/approve')).not.toMatch(/@[a-z]|^\/a/m);
+    const text = '@ann fixes #7 in @acme/money at https://example.com\n#0 main';
+    for (const block of [render.pullFence(text), prose(`\`\`\`\n${text}`)]) {
+      expect(block).not.toMatch(/@ann|fixes|#7/);
+      expect(block).toContain('@acme/money at https://example.com\n#0 main');
+    }
+  });
+
+  it("takes no heading in the sample for the issue's own", () => {
+    expect(render.afterFence(`${fence('a\n```\n### Analysis')}\n\nafter`)).toBe('\n\nafter');
+  });
+
+  it("keeps the code in a model's words", () => {
+    const text = "Call `pay({ total: 1200, note: 'gift' }, 'EUR')` with `token = headers['x-token']`.";
+    expect(prose(text)).toBe(text);
   });
 
   it('loses no character to Markdown', () => {
