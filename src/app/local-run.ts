@@ -40,6 +40,7 @@ export interface RunOptions {
   config?: string;
   model?: string;
   replay?: string;
+  assumeErrors?: boolean;
 }
 
 export interface RunResult extends TriageResult {
@@ -141,7 +142,7 @@ export async function runLocally(options: RunOptions): Promise<RunResult> {
   const { config, models } = await setUpRun(options);
   // A real model takes minutes and costs money, so each step is shown.
   const log = terminalLogger({ verbose: models !== undefined && options.replay === undefined });
-  const source = fileSource(options.logs, log);
+  const source = fileSource(options.logs, log, options);
   const policy = createPolicy(config.paths);
   const head = await openRepository(options.repo, 'HEAD', policy);
   await head.close();

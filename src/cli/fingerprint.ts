@@ -1,47 +1,57 @@
+import { LRUCache } from 'lru-cache';
 import type { Identity } from '../grouping/fingerprint.ts';
+import type { ErrorEvent } from '../sources/stages/echoes.ts';
+import { type SafeContext, safeContext } from '../text/context.ts';
 import { forTerminal } from '../text/render.ts';
 import { print, styled } from './output/terminal.ts';
 import { type LogOptions, readErrors } from './scan/log-errors.ts';
 
-type Printed = Pick<Identity, 'fingerprint' | 'service' | 'title' | 'type' | 'function' | 'message'>;
+type Printed = Pick<Identity, 'fingerprint' | 'service' | 'title' | 'type' | 'function' | 'message'> & {
+  context?: SafeContext;
+};
 
 export async function fingerprint(files: string[], options: LogOptions): Promise<void> {
-  const describe = options.json ? (identity: Printed): string => `${JSON.stringify(identity)}\n` : explain;
+  const describe = options.json ? (event: Printed): string => `${JSON.stringify(event)}\n` : explain;
   let events = 0;
+  let batch: string[] = [];
   // On a terminal the results show the progress themselves.
-  await readErrors(files, { ...options, showProgress: !process.stdout.isTTY }, (errors) => {
-    events += errors.length;
-    return print(errors.map(({ identity }) => describe(printable(identity))).join(''));
-  });
+  await readErrors(files, { ...options, showProgress: !process.stdout.isTTY }, () => ({
+    add: (event) => void batch.push(describe(printable(event))),
+    flush() {
+      const text = batch.join('');
+      events += batch.length;
+      batch = [];
+      return print(text);
+    },
+  }));
   if (events === 0 && !options.json) await print('No errors.\n');
 }
 
-const MOST_REMEMBERED = 10_000;
-const remembered = new Map<string, string>();
-
 /** Redaction is most of this command's work, and all but the title repeat from event to event. */
-function printablePart(part: string): string {
-  if (remembered.size === MOST_REMEMBERED) remembered.clear();
-  const printed = remembered.get(part) ?? forTerminal(part);
-  remembered.set(part, printed);
-  return printed;
-}
+const printableParts = new LRUCache<string, string>({ max: 10_000, memoMethod: (part) => forTerminal(part) });
+const printablePart = (part: string | undefined): string | undefined => part && printableParts.memo(part);
 
-function printable(identity: Identity): Printed {
+function printable({ identity, entry }: ErrorEvent): Printed {
+  const known = Object.entries(
+    safeContext({ ...entry.context, upstream: identity.upstream ?? entry.context?.upstream }),
+  );
+  const context = known.flatMap(([name, value]) => (value ? [[name, forTerminal(value)]] : []));
   return {
     fingerprint: identity.fingerprint,
-    service: printablePart(identity.service),
+    service: printablePart(identity.service) ?? '',
     title: forTerminal(identity.title),
-    type: identity.type && printablePart(identity.type),
-    function: identity.function && printablePart(identity.function),
-    message: printablePart(identity.message),
+    type: printablePart(identity.type),
+    function: printablePart(identity.function),
+    message: printablePart(identity.message) ?? '',
+    context: context.length > 0 ? Object.fromEntries(context) : undefined,
   };
 }
 
-/** The event's title, and under it the parts that its fingerprint is a hash of. */
-function explain(identity: Printed): string {
-  const parts = (['service', 'type', 'function', 'message'] as const).flatMap((part) =>
-    identity[part] ? `  ${styled('dim', part.padEnd(8))}  ${identity[part]}\n` : [],
+/** The event's title, under it the parts that its fingerprint is a hash of, and then its context. */
+function explain({ fingerprint, title, context, ...parts }: Printed): string {
+  const { requestId: request, ...rest } = context ?? {};
+  const lines = Object.entries({ ...parts, ...rest, request }).flatMap(([name, value]) =>
+    value ? `  ${styled('dim', name.padEnd(8))}  ${value}\n` : [],
   );
-  return `${styled('cyan', identity.fingerprint)}  ${styled('bold', identity.title)}\n${parts.join('')}\n`;
+  return `${styled('cyan', fingerprint)}  ${styled('bold', title)}\n${lines.join('')}\n`;
 }

@@ -10,6 +10,8 @@ function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+const ASSUME_ERRORS = 'count every entry that has no level';
+
 /** The commands and their options. Each command's code is loaded only when it runs. */
 function createProgram(version: string): Command {
   const program = new Command('logmend')
@@ -31,12 +33,14 @@ function createProgram(version: string): Command {
   command('scan', 'list the bugs in log files')
     .argument('<file...>', 'log files; - is standard input')
     .option('--json', 'print every bug as JSON')
+    .option('--assume-errors', ASSUME_ERRORS)
     .option('--top <rows>', 'the most rows in the table', wholeNumber, 50)
     .action(async (files, options) => (await import('./scan.ts')).scan(files, options));
 
   command('fingerprint', 'show why events group as they do')
     .argument('<file...>', 'log files; - is standard input')
     .option('--json', 'print a JSON line for each event')
+    .option('--assume-errors', ASSUME_ERRORS)
     .action(async (files, options) => (await import('./fingerprint.ts')).fingerprint(files, options));
 
   command('locate', 'show the code that a model would first be given for a trace')
@@ -54,6 +58,7 @@ function createProgram(version: string): Command {
     .requiredOption('--out <dir>', 'the folder for issues, patches and transcripts')
     .option('--model <id>', 'the model for both stages, or "default" for the default of each')
     .option('--replay <file>', 'scripted replies, in place of a model')
+    .option('--assume-errors', ASSUME_ERRORS)
     .option('--json', 'print every issue in the folder as JSON')
     .action(async (options) => (await import('./run.ts')).run(options));
 

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import { Echoes } from '../sources/stages/echoes.ts';
 import { plural, withCommas } from '../text/numbers.ts';
 import { bugTable, TREND_BARS } from './output/bug-table.ts';
 import { print, styled } from './output/terminal.ts';
@@ -7,20 +8,31 @@ import { type LogOptions, readErrors, type Skipped } from './scan/log-errors.ts'
 
 const CHARS_PER_WRITE = 32_768;
 
+const entries = (count: number): string => `${withCommas(count)} ${count === 1 ? 'entry' : 'entries'}`;
+const NOT_COUNTED = {
+  belowError: (count) => `${entries(count)} below error.`,
+  requests: (count) => `${plural(count, 'request')} with a status under 500.`,
+  noLevel: (count) => `${entries(count)} with no level and no sign of a failure. --assume-errors counts those.`,
+  fragments: (count) => `${entries(count)} with no message, such as the frames of a trace that was cut.`,
+  ignored: (count) => `${withCommas(count)} that the configuration ignores.`,
+} satisfies Partial<Record<keyof Skipped, (count: number) => string>>;
+
 export async function scan(files: string[], options: LogOptions & { top: number }): Promise<void> {
   // Left alone, V8 lets the heap grow to several times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=20');
   const tally = new BugTally();
-  const skipped = await readErrors(files, { ...options, showProgress: true }, (errors) => {
-    for (const error of errors) tally.add(error);
-  });
+  const skipped = await readErrors(
+    files,
+    { ...options, showProgress: true },
+    () => new Echoes((event, failure) => tally.add(event, failure)),
+  );
   if (options.json) await printJson(tally, skipped);
   else await print(`${report(tally, skipped, options.top).join('\n')}\n`);
 }
 
 /** In pieces, so that the whole answer is never in memory. */
 async function printJson(tally: BugTally, skipped: Skipped): Promise<void> {
-  let text = `${JSON.stringify({ events: tally.events, ...skipped }).slice(0, -1)},"bugs":[`;
+  let text = `${JSON.stringify({ events: tally.events, echoes: tally.echoEvents, ...skipped }).slice(0, -1)},"bugs":[`;
   let separator = '';
   for (const bug of tally.ranked()) {
     text += separator + bugJson(bug);
@@ -32,21 +44,32 @@ async function printJson(tally: BugTally, skipped: Skipped): Promise<void> {
   await print(`${text}]}\n`);
 }
 
-function bugJson({ fingerprint, service, title, count, seen }: Bug): string {
+function bugJson({ fingerprint, service, title, count, seen, echoes }: Bug): string {
   const [firstSeen, lastSeen] = seen ? [seen.first, seen.last].map((at) => new Date(at).toISOString()) : [];
-  return JSON.stringify({ fingerprint, service, title, count, firstSeen, lastSeen });
+  return JSON.stringify({
+    fingerprint,
+    service,
+    title,
+    count,
+    firstSeen,
+    lastSeen,
+    echoes: echoes.length > 0 ? echoes : undefined,
+  });
 }
 
 function report(tally: BugTally, skipped: Skipped, top: number): string[] {
   const { span } = tally;
   const shown = [...tally.ranked(top)];
   const hidden = tally.size - shown.length;
-  const hiddenEvents = shown.reduce((rest, { count }) => rest - count, tally.events);
+  const hiddenEvents = shown.reduce((rest, { count }) => rest - count, tally.events - tally.echoEvents);
   const notes = [
     hidden > 0 &&
       `Not shown: ${plural(hidden, 'rarer bug')} with ${plural(hiddenEvents, 'event')}. Use --top or --json.`,
-    skipped.belowError > 0 && `Not counted: ${plural(skipped.belowError, 'event')} below error.`,
-    skipped.ignored > 0 && `Not counted: ${withCommas(skipped.ignored)} that the configuration ignores.`,
+    tally.echoEvents > 0 && `↳ marks an echo: the same failure, logged again by another layer.`,
+    ...Object.entries(NOT_COUNTED).map(([reason, wording]) => {
+      const count = skipped[reason as keyof typeof NOT_COUNTED];
+      return count > 0 && `Not counted: ${wording(count)}`;
+    }),
   ].flatMap((note) => (note ? styled('dim', note) : []));
   if (tally.size === 0) return ['No errors.', ...notes];
 

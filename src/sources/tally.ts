@@ -1,15 +1,20 @@
 import { MINUTE } from '../config/durations.ts';
 import { clipEvent } from '../grouping/clip.ts';
+import type { Identity } from '../grouping/fingerprint.ts';
 import type { Logger } from '../platform/logger.ts';
+import { EchoLists } from './echo-lists.ts';
 import type { Cluster, ReadRequest, Tick } from './source.ts';
 import { isWithin, type Window } from './window.ts';
 
 /** The most time that one tick covers. */
 export const TICK_WIDTH = 10 * MINUTE;
 export const SAMPLE_CHARS = 16_000;
+/** A clipped sample comes out a little under the limit, and is not clipped again for that. */
+const LONGER_BY = 2000;
 
 /** One raw event, which stands for others like it. */
-export interface Sample extends Pick<Cluster, 'service' | 'env' | 'revision' | 'commit' | 'link' | 'handle'> {
+export interface Sample
+  extends Pick<Cluster, 'service' | 'env' | 'revision' | 'commit' | 'context' | 'link' | 'handle'> {
   text: string;
   at?: number;
   /** False for a line that the server could not tell from an error. Its part of a count is dropped with it. */
@@ -23,6 +28,7 @@ export interface Bucket extends Window {
 
 /** Gathers one read's samples into clusters. */
 export class Tally {
+  readonly echoes = new EchoLists();
   readonly #request: ReadRequest;
   readonly #log: Logger;
   readonly #clusters = new Map<string, { cluster: Omit<Cluster, 'ticks'>; slots: Map<number, Tick> }>();
@@ -41,15 +47,16 @@ export class Tally {
     return false;
   }
 
-  add({ text, at: _at, isError, ...origin }: Sample, ticks: readonly Tick[], exact: boolean): void {
+  /** Counts a failure. The longest text is the sample, since it has the most frames and causes. */
+  add({ text, at: _at, isError, ...origin }: Sample, ticks: readonly Tick[], exact: boolean, known?: Identity): void {
     if (!this.wants(origin.service) || !isError || ticks.length === 0) return;
-    const identity = this.#request.identify(origin.service, text);
+    const identity = known ?? this.#request.identify(origin.service, text, origin.context);
     if (!identity) return;
     const key = JSON.stringify([identity.fingerprint, origin.service, origin.env, origin.revision, origin.commit]);
-    const found = this.#clusters.get(key) ?? {
-      cluster: { ...origin, identity, sample: clipEvent(text, SAMPLE_CHARS), exact },
-      slots: new Map(),
-    };
+    const found = this.#clusters.get(key) ?? { cluster: { ...origin, identity, sample: '', exact }, slots: new Map() };
+    if (found.cluster.sample.length < Math.min(text.length, SAMPLE_CHARS - LONGER_BY)) {
+      Object.assign(found.cluster, origin, { identity, sample: clipEvent(text, SAMPLE_CHARS) });
+    }
     this.#clusters.set(key, found);
     found.cluster.exact &&= exact;
     for (const { at, count } of ticks) {
@@ -59,6 +66,10 @@ export class Tally {
     }
   }
 
+  get size(): number {
+    return this.#clusters.size;
+  }
+
   /** Adds a group that the provider made, which may hold several bugs. */
   share(samples: readonly Sample[], buckets: readonly Bucket[]): void {
     const shares = shareOut(samples, buckets);
@@ -66,10 +77,14 @@ export class Tally {
   }
 
   clusters(): Cluster[] {
-    return [...this.#clusters.values()].map(({ cluster, slots }) => ({
-      ...cluster,
-      ticks: [...slots.values()].sort((a, b) => a.at - b.at),
-    }));
+    const listed = new Set<string>();
+    return [...this.#clusters.values()].map(({ cluster, slots }) => {
+      // A bug's first cluster lists all its echoes, so that none is counted twice.
+      const { fingerprint } = cluster.identity;
+      const echoes = listed.has(fingerprint) ? [] : this.echoes.of(fingerprint);
+      listed.add(fingerprint);
+      return { ...cluster, echoes, ticks: [...slots.values()].sort((a, b) => a.at - b.at) };
+    });
   }
 }
 

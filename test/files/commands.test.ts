@@ -65,7 +65,7 @@ describe('scan keeps apart', () => {
   it('two statuses from one helper, in the message or in a field', async () => {
     expect(await countsOf([401, 503].map((status) => `Request failed with status ${status}`))).toEqual([1, 1]);
     expect(
-      (await scanned(jsonLines([401, 503].map((status) => ({ msg: 'Request failed', status }))))).bugs,
+      (await scanned(jsonLines([401, 503].map((status) => ({ level: 50, msg: 'Request failed', status }))))).bugs,
     ).toHaveLength(2);
   });
 
@@ -91,7 +91,7 @@ COUNT  TREND             FIRST     LAST      SERVICE  BUG         ERROR
     3  ▁▁▁▁▁▅▁▁▁▁▁▁▁▁▁█  08:10:00  08:30:00  shop     0123456789  Cart is empty
     1  █▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁  08:00:00  08:00:00  mail     0123456789  Mailbox is full
 
-Not counted: 1 event below error.
+Not counted: 1 entry below error.
 `);
     expect(stderr).toBe('');
   });
@@ -110,6 +110,7 @@ Not counted: 1 event below error.
       count: 123_456,
       seen: { first: START, last: START },
       trend: Array(16).fill(1),
+      echoes: [{ fingerprint: '9876543210', title: '库存不足 '.repeat(30), count: 7 }],
     };
     const lines = bugTable([bug], { first: START, last: START + 2000 * MINUTE }, width);
     expect(Math.max(...lines.map(widthOf))).toBeOneOf([width - 1, width]);

@@ -91,12 +91,15 @@ describe.each(Object.entries(FORMATS))('%s', (_name, write) => {
     );
   });
 
-  it('is the same with CRLF, a BOM, blank lines or gzip', async () => {
+  it('is the same with CRLF, a BOM, blank lines, UTF-16, leading NULs or gzip', async () => {
     const content = write(traces);
     for (const variant of [
       content.replaceAll('\n', '\r\n'),
       `\uFEFF${content}`,
       `\n\n${content}\n \n\n`,
+      Buffer.from(`\uFEFF${content}`, 'utf16le'),
+      Buffer.from(`\uFEFF${content}`, 'utf16le').swap16(),
+      `${'\0'.repeat(70_000)}${content}`,
       gzipSync(content),
     ]) {
       expect(await read(variant)).toMatchObject({ texts: traces, unreadable: 0 });
@@ -138,7 +141,7 @@ describe('a plain JSON record', () => {
     const { texts } = await read(
       jsonLines([
         { events: [{ message: 'inner' }], level: 'error', message: 'first' },
-        { message: 'second', results: [1] },
+        { level: 'error', message: 'second', results: [1] },
       ]),
     );
     expect(texts).toEqual(['first', 'second']);
@@ -241,14 +244,11 @@ describe('what cannot be read', () => {
       'sage":"the tail of a failed one"}',
       '{"message":"a"}',
       '{"message":"cut',
-      'a banner',
-      '[1,2]',
-      '42',
       '{"other":1}',
       '{"message":"b"}',
       '{"mess',
     ];
-    expect(await read(content.join('\n'))).toMatchObject({ texts: ['a', 'b'], unreadable: 7 });
+    expect(await read(content.join('\n'))).toMatchObject({ texts: ['a', 'b'], unreadable: 4 });
   });
 
   it.each([
@@ -258,7 +258,6 @@ describe('what cannot be read', () => {
       'app.log',
       /is binary/,
     ],
-    ['UTF-16', Buffer.from('\uFEFF{"message":"a"}\n', 'utf16le'), 'app.log', /not UTF-8/],
     ['damaged gzip', Buffer.from([0x1f, 0x8b, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9]), 'app.gz', /gzip data is damaged/],
     ['JSON of another kind', '{\n  "name": "shop"\n}\n', 'package.json', /holds no log records/],
     ['an endless line', 'x'.repeat(64_100_000), 'app.log', /longer than 64 million characters/],

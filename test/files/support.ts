@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { isError, readLogFile, type Unreadable } from '../../src/sources/files/log-file.ts';
+import { readLogFile, type Unreadable } from '../../src/sources/files/log-file.ts';
+import { whyLeftOut, withHeaderRead } from '../../src/sources/stages/errors.ts';
 import { scratch } from '../support/process.ts';
 
 export const START = Date.UTC(2027, 0, 2, 8);
@@ -17,7 +18,7 @@ export async function readFile(path: string) {
   };
   const all = [];
   for await (const batch of readLogFile(path, { onUnreadable })) all.push(...batch);
-  const errors = all.filter(isError);
+  const errors = all.filter((entry) => !whyLeftOut(entry, {})).map(withHeaderRead);
   return { errors, texts: errors.map(({ text }) => text), unreadable };
 }
 

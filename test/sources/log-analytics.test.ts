@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../../src/config/durations.ts';
-import { CODE_FIELDS } from '../../src/sources/files/app-record.ts';
-import { readRecord } from '../../src/sources/files/record.ts';
+import { CODE_FIELDS } from '../../src/sources/records/app-record.ts';
+import { readRecord } from '../../src/sources/records/record.ts';
 import type { Cluster } from '../../src/sources/source.ts';
 import { advance } from '../cloud/clock.ts';
 import { useGoogle } from '../cloud/project.ts';
@@ -68,7 +68,7 @@ describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
   test('merges no entries that the record reader tells apart by some field', async () => {
     const { google, log, read, readFile } = await start();
     // Every word of the reader's source is tried as a field, so a name that it learns and the SQL does not fails here.
-    const source = readFileSync(new URL('../../src/sources/files/app-record.ts', import.meta.url), 'utf8');
+    const source = readFileSync(new URL('../../src/sources/records/app-record.ts', import.meta.url), 'utf8');
     const record = (json: object) => JSON.stringify(readRecord({ jsonPayload: { message: 'failed', ...json } }));
     const nested = (name: string, value: string) =>
       name.split('.').reduceRight<unknown>((inner, key) => ({ [key]: inner }), value) as object;

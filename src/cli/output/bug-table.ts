@@ -9,6 +9,7 @@ const SERVICE_WIDTH = 24;
 /** With less room than this beside the other columns, the title gets a line of its own. */
 const TITLE_WIDTH = 48;
 const GAP = '  ';
+const ECHOES_SHOWN = 5;
 
 type Row = Bug & { trend: number[] };
 
@@ -39,7 +40,14 @@ export function bugTable(bugs: readonly Row[], span: Span | undefined, width: nu
     const cells = shown.map(({ cell, style, width }) =>
       style ? styled(style, fit(cell(bug), width)) : fit(cell(bug), width),
     );
-    return layOut(styled('bold', withCommas(bug.count).padStart(countWidth)), bug.title, cells);
+    const indent = ' '.repeat(countWidth + GAP.length + (beside >= TITLE_WIDTH ? totalWidth(shown) : 0));
+    const echoes = bug.echoes
+      .slice(0, ECHOES_SHOWN)
+      .map(
+        ({ count, title }) =>
+          indent + styled('dim', shorten(`↳ ${withCommas(count)} × ${title}`, width - indent.length)),
+      );
+    return [...layOut(styled('bold', withCommas(bug.count).padStart(countWidth)), bug.title, cells), ...echoes];
   });
   return [...layOut('COUNT'.padStart(countWidth), 'ERROR', headings).map((line) => styled('dim', line)), ...rows];
 }

@@ -1,8 +1,11 @@
+import type { Identity } from '../../grouping/fingerprint.ts';
+import { EchoLists } from '../../sources/echo-lists.ts';
+import type { Echo } from '../../sources/source.ts';
+import type { ErrorEvent } from '../../sources/stages/echoes.ts';
 import { truncate } from '../../text/clip.ts';
 import { UsageError } from '../../text/errors.ts';
 import { withCommas } from '../../text/numbers.ts';
 import { forTerminal } from '../../text/render.ts';
-import type { LoggedError } from './log-errors.ts';
 
 /** What fits in 250 MB of memory. */
 const MAX_BUGS = 200_000;
@@ -22,11 +25,16 @@ export interface Bug {
   count: number;
   /** Undefined where none of its events has a time. */
   seen: Span | undefined;
+  echoes: Echo[];
 }
+
+const printableTitle = (title: string): string => truncate(forTerminal(title), TITLE_CHARS);
 
 /** Counts events by bug. A bug is a row in several columns, which takes half the memory of an object. */
 export class BugTally {
+  /** Echoes included. */
   events = 0;
+  echoEvents = 0;
   /** From the first event to the last. */
   span: Span | undefined;
   private readonly rows = new Map<string, number>();
@@ -38,6 +46,7 @@ export class BugTally {
   private readonly printableServices = new Map<string, string>();
   /** A row and a time for each event that has one. Times are offsets from `origin`, exact enough for a trend. */
   private readonly pages: Float32Array[] = [];
+  private readonly echoes = new EchoLists();
   private timed = 0;
   private origin = 0;
 
@@ -45,9 +54,15 @@ export class BugTally {
     return this.rows.size;
   }
 
-  add({ identity, at }: LoggedError): void {
-    const row = this.rows.get(identity.fingerprint) ?? this.addRow(identity);
+  /** `failure` is the event that this one is an echo of. */
+  add({ identity, entry: { at } }: ErrorEvent, failure: ErrorEvent | undefined): void {
     this.events++;
+    if (failure) {
+      this.echoEvents++;
+      this.echoes.add(failure.identity, identity, 1);
+      return;
+    }
+    const row = this.rows.get(identity.fingerprint) ?? this.addRow(identity);
     this.counts[row] = (this.counts[row] ?? 0) + 1;
     if (at === undefined) return;
     this.firsts[row] = Math.min(this.firsts[row] ?? at, at);
@@ -71,6 +86,7 @@ export class BugTally {
         title: this.titles[row] ?? '',
         count: this.counts[row] ?? 0,
         seen: first <= last ? { first, last } : undefined,
+        echoes: this.echoes.of(fingerprints[row] ?? '').map((echo) => ({ ...echo, title: printableTitle(echo.title) })),
       };
     }
   }
@@ -91,7 +107,7 @@ export class BugTally {
     return trending;
   }
 
-  private addRow({ fingerprint, service, title }: LoggedError['identity']): number {
+  private addRow({ fingerprint, service, title }: Identity): number {
     const row = this.rows.size;
     if (row === MAX_BUGS) {
       const advice = "Scan a part, or merge errors with a route's grouping.merge";
@@ -102,7 +118,7 @@ export class BugTally {
     this.rows.set(fingerprint, row);
     this.services.push(printable);
     // A copy, since a string that was cut from an event keeps the whole event in memory.
-    this.titles.push(Buffer.from(truncate(forTerminal(title), TITLE_CHARS)).toString());
+    this.titles.push(Buffer.from(printableTitle(title)).toString());
     this.firsts.push(Infinity);
     this.lasts.push(-Infinity);
     return row;

@@ -1,9 +1,11 @@
 import { whereIsConfig } from '../../config/defaults.ts';
 import type { Route } from '../../config/schema.ts';
-import type { Identity } from '../../grouping/fingerprint.ts';
 import { createIdentify } from '../../grouping/identify.ts';
 import { checkFiles } from '../../sources/files/input.ts';
-import { DEFAULT_SERVICE, isError, readLogFile, type Unreadable } from '../../sources/files/log-file.ts';
+import { readLogFile, type Unreadable } from '../../sources/files/log-file.ts';
+import type { ErrorEvent } from '../../sources/stages/echoes.ts';
+import type { LeftOut } from '../../sources/stages/errors.ts';
+import { eventOf } from '../../sources/stages/failures.ts';
 import { truncate } from '../../text/clip.ts';
 import { plural } from '../../text/numbers.ts';
 import { forTerminal } from '../../text/render.ts';
@@ -12,30 +14,30 @@ import { progressBar } from '../output/progress-bar.ts';
 export interface LogOptions {
   config?: string;
   json?: boolean;
+  assumeErrors?: boolean;
 }
 
-export interface LoggedError {
-  identity: Identity;
-  at: number | undefined;
+/** What the files held besides the errors. `ignored` is by a route's `grouping.ignore`. */
+export type Skipped = Record<LeftOut | 'ignored' | 'unreadable', number>;
+
+/** Takes one file's error events, in order. */
+export interface ErrorSink {
+  /** `position` counts the file's entries, errors or not. */
+  add(event: ErrorEvent, position: number): void;
+  /** Called after each batch of events. */
+  flush?(): Promise<void>;
+  end?(): void;
 }
 
-/** What the files held besides the errors. */
-export interface Skipped {
-  belowError: number;
-  /** By a route's `grouping.ignore`. */
-  ignored: number;
-  unreadable: number;
-}
-
-/** Hands the files' errors to `take`, in order and a batch at a time, and warns of lines that cannot be read. */
+/** Hands each file's errors to a sink of its own, and warns of lines that cannot be read. */
 export async function readErrors(
   files: string[],
   options: LogOptions & { showProgress: boolean },
-  take: (errors: LoggedError[]) => void | Promise<void>,
+  openSink: () => ErrorSink,
 ): Promise<Skipped> {
   const progress = progressBar(checkFiles(files), options.showProgress);
   const identify = createIdentify(await configuredRoutes(options.config), 'keep');
-  const skipped: Skipped = { belowError: 0, ignored: 0, unreadable: 0 };
+  const skipped: Skipped = { belowError: 0, noLevel: 0, requests: 0, fragments: 0, ignored: 0, unreadable: 0 };
   const onUnreadable = (unreadable: Unreadable): void => {
     skipped.unreadable += unreadable.count;
     progress.clear();
@@ -43,16 +45,18 @@ export async function readErrors(
   };
   try {
     for (const file of files) {
-      for await (const events of readLogFile(file, { onBytes: progress.advance, onUnreadable })) {
-        const errors: LoggedError[] = [];
-        for (const event of events) {
-          const counts = isError(event);
-          const identity = counts ? identify(event.service ?? DEFAULT_SERVICE, event.text) : undefined;
-          if (identity) errors.push({ identity, at: event.at });
-          else skipped[counts ? 'ignored' : 'belowError']++;
+      const sink = openSink();
+      let position = 0;
+      for await (const entries of readLogFile(file, { onBytes: progress.advance, onUnreadable })) {
+        for (const entry of entries) {
+          const event = eventOf(entry, identify, options);
+          position++;
+          if (typeof event === 'string') skipped[event]++;
+          else sink.add(event, position);
         }
-        await take(errors);
+        await sink.flush?.();
       }
+      sink.end?.();
     }
   } finally {
     progress.clear();

@@ -3,14 +3,14 @@ import type { Logger } from '../../platform/logger.ts';
 import { messageOf } from '../../text/errors.ts';
 import { parseJson } from '../../text/json.ts';
 import { commitOf } from '../commit.ts';
-import { serviceOfLogGroup } from '../files/cloudwatch.ts';
-import { asFields } from '../files/log-record.ts';
-import { readRecord } from '../files/record.ts';
-import { isPlatformFailure, PLATFORM_LINES } from '../severity.ts';
+import { serviceOfLogGroup } from '../records/cloudwatch.ts';
+import { asFields } from '../records/log-record.ts';
+import { readRecord } from '../records/record.ts';
 import type { Source } from '../source.ts';
+import { readSample } from '../stages/failures.ts';
+import { PLATFORM_LINES } from '../stages/wording.ts';
 import { type Bucket, type Sample, Tally } from '../tally.ts';
 import { isoTime, isWithin, nextWindow, type Window } from '../window.ts';
-import { readsAsFailure } from '../wording.ts';
 import { type Insights, type LogGroup, logsInsights } from './insights.ts';
 import { findPatterns, type RawEvent } from './patterns.ts';
 import { consoleLink, errorFilter } from './queries.ts';
@@ -33,9 +33,8 @@ async function findGroups(insights: Insights, settings: Settings, log: Logger): 
 }
 
 function sampleOf({ message, at }: RawEvent, service: string, settings: Settings): Sample {
-  const record = readRecord({ '@message': message }) ?? { text: message };
-  const { text, level, revision } = record;
-  const isError = level === undefined ? readsAsFailure(text) : level === 'error';
+  const record = readSample(readRecord({ '@message': message }), settings);
+  const { text, isError, revision, context } = record;
   return {
     service,
     text,
@@ -43,7 +42,8 @@ function sampleOf({ message, at }: RawEvent, service: string, settings: Settings
     at: at ?? record.at,
     env: settings.env,
     commit: commitOf(service, revision, asFields(parseJson(message))),
-    isError: text.trim() !== '' && (isError || isPlatformFailure(text, settings.platformLines)),
+    isError,
+    context,
   };
 }
 

@@ -1,5 +1,5 @@
+import { anyOf, ERROR_WORDS } from '../server-filters.ts';
 import { isoTime, type Window } from '../window.ts';
-import { anyOf, ERROR_WORDS } from '../wording.ts';
 
 /** `<*>`, or a named one such as `<Time-1>`. */
 const PLACEHOLDER = /<(?:\*|\w+-\d+)>/;

@@ -1,59 +1,63 @@
-import { clipEvent } from '../../grouping/clip.ts';
 import { parseJson } from '../../text/json.ts';
-import { withoutColour } from '../severity.ts';
-import { dockerPiece, prefixedPiece } from './container.ts';
-import { ExportBlocks } from './export-order.ts';
-import { Joiner } from './joiner.ts';
-import { speaksOfFailure } from './line-kinds.ts';
-import { checkLength, isFields, type LogRecord, MAX_EVENT_CHARS, type Piece } from './log-record.ts';
-import { readOutput } from './output.ts';
-import { readRecord } from './record.ts';
+import { isFields, type LogRecord } from '../records/log-record.ts';
+import { readOtlp } from '../records/otlp.ts';
+import { readRecord } from '../records/record.ts';
+import { entryStages } from '../stages/entries.ts';
+import type { Entry } from '../stages/stage.ts';
 
-/** The stream of lines that stand in the file as they were printed. */
-const OWN_LINES = '';
 /** `{"`, `[{` or the like: meant as JSON, whether or not it is. */
 const JSON_START = /^\s*(?:\{\s*(?:"|\}|$)|\[\s*[{"])|^\{/;
+/** The end of a JSON record whose start is gone. */
+const JSON_END = /":.*["\d\]}el]\}$/;
 
-/** Takes a file's lines or JSON values, and collects the events in them and the lines that are none. */
+/** Takes a file's lines or JSON values, and collects the entries in them and the lines that are none. */
 export class Collector {
   unreadable = 0;
   firstUnreadable: string | undefined;
-  /** Events of any level. */
+  /** Entries of any level. */
   total = 0;
-  private events: LogRecord[] = [];
-  private readonly joiner = new Joiner((event, bare) => this.finish(event, bare));
-  private readonly exports = new ExportBlocks((event) => this.joiner.add(event));
-  private readonly unfinished = new Map<string, Piece>();
+  private entries: Entry[] = [];
+  private readonly stages = entryStages((entry) => {
+    this.total++;
+    this.entries.push(entry);
+  });
   private jsonRecords = 0;
   private textLines = 0;
-  private startsWithJson = false;
-  private lastTime: number | undefined;
 
-  addLine(printed: string): void {
-    const line = withoutColour(printed);
-    if (JSON_START.test(line)) {
+  addLine(line: string): void {
+    const start = line.charCodeAt(0);
+    const isAmongJson = this.jsonRecords >= this.textLines;
+    // Only a brace, a bracket or white space can open JSON.
+    if ((start === 0x7b || start === 0x5b || start <= 0x20) && JSON_START.test(line)) {
       const value = parseJson(line);
-      // Node prints an object that is no JSON in much the same way, as part of an entry.
-      if (value !== undefined || !/^\s|^\{$|^\{ \w+:/.test(line)) {
-        this.addValue(value, line);
+      // In a log of text, JSON that is no record is something that the program printed.
+      if (value !== undefined && this.addValue(value, line, isAmongJson)) return;
+      if (value === undefined && isAmongJson && !/^\s|^\{$|^\{ \w+:/.test(line)) {
+        this.addUnreadable(line);
         return;
       }
+    } else if (isAmongJson && !line.includes('{"') && JSON_END.test(line) && !line.includes('{ ')) {
+      this.addUnreadable(line);
+      return;
     }
     if (line !== '') this.textLines++;
-    const piece = prefixedPiece(line);
-    if (piece) this.addPiece(piece);
-    else this.addRecord(readOutput({ text: line, stream: OWN_LINES }));
+    this.addRecord({ text: line, isPrinted: true });
   }
 
-  /** `source` is the text that the value was parsed from. */
-  addValue(value: unknown, source: string): void {
+  /** `source` is the text that the value was parsed from. False where it is no record, and need not be one. */
+  addValue(value: unknown, source: string, mustBeRecord = true): boolean {
+    const batch = isFields(value) ? readOtlp(value) : undefined;
+    const record = batch ? undefined : readRecord(value);
+    if (!batch && !record && !mustBeRecord) return false;
     this.jsonRecords++;
-    this.startsWithJson ||= this.textLines === 0;
-    const piece = isFields(value) ? dockerPiece(value) : undefined;
-    const record = piece ? undefined : readRecord(value);
-    if (piece) this.addPiece(piece);
-    else if (record) this.addRecord(record);
+    if (record) this.addRecord(record);
+    else if (batch) for (const each of batch) this.addRecord(each);
     else this.addUnreadable(source);
+    return true;
+  }
+
+  addRecord(record: LogRecord): void {
+    this.stages.add(record);
   }
 
   addUnreadable(text: string): void {
@@ -62,55 +66,13 @@ export class Collector {
   }
 
   end(): void {
-    for (const piece of this.unfinished.values()) this.addRecord(readOutput(piece));
-    this.exports.flush();
-    this.joiner.end();
+    this.stages.end();
   }
 
-  /** The events that have been finished since the last call. */
-  take(): LogRecord[] {
-    const { events } = this;
-    this.events = [];
-    return events;
-  }
-
-  private addPiece(piece: Piece): void {
-    const start = this.unfinished.get(piece.stream);
-    const line = start ? { ...start, text: checkLength(start.text + piece.text) } : piece;
-    if (piece.endsLine) {
-      this.unfinished.delete(piece.stream);
-      this.addRecord(readOutput(line));
-    } else {
-      this.unfinished.set(piece.stream, line);
-    }
-  }
-
-  private addRecord(record: LogRecord): void {
-    if (record.exported) {
-      this.exports.add(record);
-    } else {
-      if (record.text !== '') this.exports.flush();
-      this.joiner.add(record);
-    }
-  }
-
-  /** Among JSON records, a bare line is a banner or the end of a damaged record, unless it tells of a failure. */
-  private isStray(line: string): boolean {
-    const amongJson = this.startsWithJson || this.jsonRecords >= this.textLines;
-    return amongJson && (line.endsWith('}') || !speaksOfFailure(line));
-  }
-
-  private finish(event: LogRecord, bare: boolean): void {
-    if (bare && this.isStray(event.text)) {
-      this.addUnreadable(event.text);
-      return;
-    }
-    // A crash has no time of its own, but it came after the entry above it.
-    if (event.stream === OWN_LINES) event.at ??= this.lastTime;
-    this.lastTime = event.at ?? this.lastTime;
-    if (event.text.includes('\r')) event.text = event.text.replace(/\r\n?/g, '\n');
-    if (event.text.length > MAX_EVENT_CHARS) event.text = clipEvent(event.text, MAX_EVENT_CHARS);
-    this.total++;
-    this.events.push(event);
+  /** The entries that have been finished since the last call. */
+  take(): Entry[] {
+    const { entries } = this;
+    this.entries = [];
+    return entries;
   }
 }

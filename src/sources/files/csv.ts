@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream';
 import { parseJson } from '../../text/json.ts';
+import { type Fields, isFields, MAX_RECORD_CHARS } from '../records/log-record.ts';
 import type { Collector } from './collector.ts';
-import { type Fields, isFields, MAX_RECORD_CHARS } from './log-record.ts';
 
 const TEXT_COLUMN = /^(?:@?message|msg|log|text_?payload|(?:json|proto)_?payload(?:\..+)?|httprequest\.status)$/i;
 const JSON_COLUMN = /^(?:json_?payload|protoPayload|line|status|statusCode)$/i;
@@ -12,17 +12,19 @@ const HEADER_WITHIN_LINES = 5;
 export interface CsvLayout {
   delimiter: string;
   headerLine: number;
+  /** Whether spaces stand around the delimiters. */
+  isPadded: boolean;
 }
 
 /** Where the header is, if the text starts like a table with a column of log text. */
 export function csvLayout(head: string): CsvLayout | undefined {
   for (const [index, line] of head.split(/\r\n?|\n/, HEADER_WITHIN_LINES).entries()) {
-    const delimiter = /[,;] ?|\t/.exec(line)?.[0];
+    const delimiter = /[,;\t]/.exec(line)?.[0];
     const names = line.split(delimiter ?? ',').map((name) => name.trim().replace(/^"|"$/g, ''));
     const isHeader =
       names.every((name) => name === '' || COLUMN_NAME.test(name)) && names.some((name) => TEXT_COLUMN.test(name));
     if (isHeader && (delimiter !== undefined || index === 0))
-      return { delimiter: delimiter ?? ',', headerLine: index + 1 };
+      return { delimiter: delimiter ?? ',', headerLine: index + 1, isPadded: /[,;] | [,;]/.test(line) };
   }
   return undefined;
 }
@@ -33,7 +35,7 @@ const ROWS_PER_YIELD = 100;
 export async function* readCsv(
   chunks: AsyncIterable<string>,
   collector: Collector,
-  { delimiter, headerLine }: CsvLayout,
+  { delimiter, headerLine, isPadded }: CsvLayout,
 ): AsyncGenerator<void> {
   const { parse } = await import('csv-parse');
   const parser = parse({
@@ -42,6 +44,8 @@ export async function* readCsv(
     record_delimiter: ['\r\n', '\n', '\r'],
     relax_column_count: true,
     relax_quotes: true,
+    ltrim: isPadded,
+    rtrim: isPadded,
     skip_empty_lines: true,
     skip_records_with_error: true,
     skip_records_with_empty_values: true,

@@ -1,6 +1,6 @@
 import { accessSync, constants, createReadStream, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
-import { StringDecoder } from 'node:string_decoder';
+import { DecodeStream } from 'encoding-sniffer';
 import { UsageError } from '../../text/errors.ts';
 import { fileError } from '../../text/files.ts';
 
@@ -39,23 +39,31 @@ export async function openText(path: string, onBytes: (count: number) => void): 
   const [start, chunks] = await peek(decode(path, onBytes), HEAD_CHARS);
   const head = start.join('').slice(0, HEAD_CHARS);
   const garbled = head.match(/[^\P{Cc}\s]|\uFFFD/gu)?.length ?? 0;
-  if (garbled > head.length / 5) throw new UsageError(`${nameOf(path)} is binary, or text that is not UTF-8`);
+  if (garbled > head.length / 5) {
+    const remedy = 'Unpack it if it is an archive, or save it as UTF-8';
+    throw new UsageError(
+      `${nameOf(path)} is binary, or text in neither UTF-8 nor UTF-16 with a byte order mark. ${remedy}`,
+    );
+  }
   return { head, chunks };
 }
 
 async function* decode(path: string, onBytes: (count: number) => void): AsyncGenerator<string> {
   try {
-    const decoder = new StringDecoder();
-    let atStart = true;
-    for await (const bytes of await unzipped(stored(path, onBytes))) {
-      const text = decoder.write(bytes);
-      yield atStart ? text.replace(/^\uFEFF/, '') : text;
-      atStart &&= text === '';
-    }
+    const decoder = new DecodeStream({ transportLayerEncodingLabel: 'utf-8' });
+    for await (const text of pipeline(await unzipped(stored(path, onBytes)), decoder, () => {}))
+      yield withoutGaps(text);
   } catch (error) {
     const isGzip = (error as NodeJS.ErrnoException).code?.startsWith('Z_');
-    throw fileError('read', nameOf(path), isGzip ? 'its gzip data is damaged' : error);
+    throw fileError('read', nameOf(path), isGzip ? 'its gzip data is damaged; copy it again' : error);
   }
+}
+
+/** logrotate's `copytruncate` and a crash leave runs of NULs, and `cat` leaves byte order marks in the middle. */
+function withoutGaps(text: string): string {
+  return text.includes('\0') || text.includes('\uFEFF')
+    ? text.replace(/\0{2,}/g, '\n').replace(/[\0\uFEFF]/g, '')
+    : text;
 }
 
 async function* stored(path: string, onBytes: (count: number) => void): AsyncGenerator<Buffer> {

@@ -1,11 +1,11 @@
+import { hasTime, levelIn } from '../../grouping/prefix.ts';
 import { parseJson } from '../../text/json.ts';
+import { asFields, checkLength, type Fields, isFields } from '../records/log-record.ts';
+import { readRecord } from '../records/record.ts';
 import type { Collector } from './collector.ts';
-import { hasTime } from './line-kinds.ts';
-import { asFields, checkLength, type Fields, isFields } from './log-record.ts';
-import { readRecord } from './record.ts';
 
-/** The fields in which the CloudWatch and Cloud Logging APIs list their records. */
-const LIST_FIELD = '"(?:events|logEvents|results|entries)"\\s*:\\s*';
+/** The fields in which CloudWatch, Cloud Logging and OTLP list their records. */
+const LIST_FIELD = '"(?:events|logEvents|results|entries|resourceLogs)"\\s*:\\s*';
 const ENDS_IN_LIST_FIELD = new RegExp(`${LIST_FIELD}$`);
 /** The most that an API's answer holds before its list. */
 const ENVELOPE_CHARS = 2000;
@@ -19,7 +19,8 @@ export function isJsonDocument(head: string): boolean {
   const start = head.search(/^[ \t]*(?:\{|\[\s*[[\]{])/m);
   if (start < 0) return false;
   const [banner, json] = [head.slice(0, start).trim(), head.slice(start).trimStart()];
-  if (banner.split('\n').length > BANNER_LINES || hasTime(banner)) return false;
+  if (banner.split('\n').length > BANNER_LINES || hasTime(banner) || levelIn(banner) || /[[{:,]$/.test(banner))
+    return false;
   return DOCUMENT_START.test(json) && !readRecord(parseJson(json.split('\n', 1)[0] ?? ''));
 }
 

@@ -1,26 +1,30 @@
-import type { Collector } from './collector.ts';
-import { checkLength } from './log-record.ts';
+import { checkLength } from '../records/log-record.ts';
 
-/** A last line that was cut off in its time or its level would pass for an event with no level. */
+/** A last line that was cut off in its time or its level would pass for more of the entry above. */
 const ONLY_A_PREFIX = /^\[?\d[\d \]:.,/+TZ-]{0,40}\[?[A-Za-z]{0,8}$/;
 
-/** Reads JSON Lines, plain text, or a mix of the two. Yields after each chunk. */
-export async function* readLines(chunks: AsyncIterable<string>, collector: Collector): AsyncGenerator<void> {
-  let rest = '';
-  for await (const chunk of chunks) {
-    const lines = chunk.split('\n');
-    lines[0] = checkLength(rest + lines[0]);
-    rest = lines.pop() ?? '';
-    for (const line of lines) addLine(line, collector);
-    yield;
-  }
-  if (ONLY_A_PREFIX.test(rest)) collector.addUnreadable(rest);
-  else addLine(rest, collector);
+/** Takes a file's lines, and `end` after the last. */
+export interface LineReader {
+  addLine(line: string): void;
+  end?(): void;
 }
 
-function addLine(line: string, collector: Collector): void {
-  // Files that were joined with `cat` have a byte order mark in the middle.
-  const text = line.startsWith('\uFEFF') ? line.slice(1) : line;
-  if (!text.includes('\r')) collector.addLine(text);
-  else for (const part of text.replace(/\r{1,2}$/, '').split('\r')) collector.addLine(part);
+/** Splits text into lines, whichever way they end. Yields after each chunk. */
+export async function* readLines(chunks: AsyncIterable<string>, reader: LineReader): AsyncGenerator<void> {
+  let rest = '';
+  for await (const chunk of chunks) {
+    const text = checkLength(rest + chunk);
+    // A carriage return at the very end may be half of a line break.
+    const lines =
+      chunk.includes('\r') || rest.endsWith('\r')
+        ? text.split(/\r{0,2}\n|\r(?!\r?$)/)
+        : chunk.includes('\n')
+          ? text.split('\n')
+          : [text];
+    rest = lines.pop() ?? '';
+    for (const line of lines) reader.addLine(line);
+    yield;
+  }
+  if (!ONLY_A_PREFIX.test(rest)) reader.addLine(rest.replace(/\r+$/, ''));
+  reader.end?.();
 }

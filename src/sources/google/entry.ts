@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { commitOf } from '../commit.ts';
-import { firstText, type LogRecord } from '../files/log-record.ts';
-import { readRecord } from '../files/record.ts';
-import { declaredLevel, isPlatformFailure } from '../severity.ts';
+import { firstText } from '../records/log-record.ts';
+import { readRecord } from '../records/record.ts';
+import { readSample } from '../stages/failures.ts';
 import type { Sample } from '../tally.ts';
 import { isoTime, type Window } from '../window.ts';
-import { readsAsFailure } from '../wording.ts';
 
 const fields = z
   .record(z.string(), z.unknown())
@@ -62,15 +61,6 @@ export function logsLink(project: string, filter: string, { from, to }: Window):
   return `https://console.cloud.google.com/logs/query;query=${query};timeRange=${range}?project=${encodeURIComponent(project)}`;
 }
 
-function isError(entry: Entry, { text, level }: LogRecord, scope: LogScope): boolean {
-  if (isPlatformFailure(text, scope.platformLines)) return true;
-  if (level !== 'error') return level === undefined && (entry.httpRequest?.status ?? 0) >= 500;
-  // GKE gives every plain line of stderr the severity ERROR.
-  const isGuessed = entry.resource.type === 'k8s_container' && entry.logName.endsWith('/stderr');
-  const printed = entry.textPayload;
-  return !isGuessed || typeof printed !== 'string' || declaredLevel(printed) === 'error' || readsAsFailure(text);
-}
-
 function environmentOf(entry: Entry, scope: LogScope): string {
   const namespace = firstText(entry.resource.labels.namespace_name) ?? '';
   const configured = Object.hasOwn(scope.namespaces, namespace) ? scope.namespaces[namespace] : undefined;
@@ -79,8 +69,8 @@ function environmentOf(entry: Entry, scope: LogScope): string {
 
 /** Reads an entry as a file's would be read, so that both give one fingerprint. Undefined: it names no service. */
 export function sampleOf(entry: Entry, scope: LogScope): (Sample & { at: number }) | undefined {
-  const record = readRecord(entry);
-  if (record?.service === undefined) return undefined;
+  const record = readSample(readRecord(entry), scope);
+  if (record.service === undefined) return undefined;
   const { service, text } = record;
   const revision = firstText(record.revision, ...VERSION_LABELS.map((name) => entry.labels[name]));
   return {
@@ -88,7 +78,8 @@ export function sampleOf(entry: Entry, scope: LogScope): (Sample & { at: number 
     text,
     revision,
     at: Date.parse(entry.timestamp),
-    isError: text.trim() !== '' && isError(entry, record, scope),
+    isError: record.isError,
+    context: record.context,
     env: environmentOf(entry, scope),
     commit: commitOf(service, revision, entry.labels, entry.jsonPayload ?? {}),
   };

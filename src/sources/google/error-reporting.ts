@@ -1,8 +1,7 @@
 import type { Logger } from '../../platform/logger.ts';
 import { commitOf } from '../commit.ts';
-import { readRecord } from '../files/record.ts';
-import { declaresNoError, isPlatformFailure } from '../severity.ts';
 import type { Source } from '../source.ts';
+import { readSample } from '../stages/failures.ts';
 import { type Sample, Tally } from '../tally.ts';
 import { isoTime, isWithin, nextWindow, type Window } from '../window.ts';
 import { equals, handleSchema, type LogScope, logsLink, sampleOf, writeHandle } from './entry.ts';
@@ -27,8 +26,7 @@ const groupFilter = (part: Part): string => equals('errorGroups.id', part.group.
 function eventSample({ message, serviceContext, eventTime }: ErrorEvent, part: Part, scope: LogScope): Sample {
   const service = part.origin.service ?? serviceContext.service;
   const revision = service === serviceContext.service ? serviceContext.version : undefined;
-  const text = readRecord({ textPayload: message })?.text ?? message;
-  const isInformation = part.origin.resourceType === GKE && declaresNoError(text) && !isPlatformFailure(text);
+  const { text, isError } = readSample({ text: message, isPrinted: true, level: 'error' }, scope);
   return {
     service,
     revision,
@@ -36,7 +34,7 @@ function eventSample({ message, serviceContext, eventTime }: ErrorEvent, part: P
     at: eventTime,
     env: scope.env,
     commit: commitOf(service, revision),
-    isError: text.trim() !== '' && !isInformation,
+    isError,
   };
 }
 

@@ -4,7 +4,7 @@ import { HOUR, MINUTE, SECOND } from '../../config/durations.ts';
 import { REQUEST_TIMEOUT, throttle, withTimeout } from '../../platform/retry.ts';
 import { clip } from '../../text/clip.ts';
 import { redact } from '../../text/redact.ts';
-import { readRecord } from '../files/record.ts';
+import { readRecord } from '../records/record.ts';
 import { isoTime, type Window } from '../window.ts';
 import { type Entry, entrySchema, equals, handleSchema, sameService } from './entry.ts';
 

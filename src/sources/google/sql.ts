@@ -2,11 +2,11 @@ import { MINUTE } from '../../config/durations.ts';
 import type { Route } from '../../config/schema.ts';
 import { SERVER_MASKS } from '../../grouping/server-masks.ts';
 import { COMMIT_NAMES } from '../commit.ts';
-import { CODE_FIELDS } from '../files/app-record.ts';
-import { PLATFORM_LINES } from '../severity.ts';
+import { CODE_FIELDS } from '../records/app-record.ts';
+import { anyOf, ERROR_WORDS } from '../server-filters.ts';
+import { PLATFORM_LINES } from '../stages/wording.ts';
 import { TICK_WIDTH } from '../tally.ts';
 import type { Window } from '../window.ts';
-import { anyOf, ERROR_WORDS } from '../wording.ts';
 import { VERSION_LABELS } from './entry.ts';
 
 /** A window holds what was received in it. This is how long before that an entry may have been written. */

@@ -15,11 +15,16 @@ export function errorText(value: unknown, depth = 0): string | undefined {
   const place = firstText(value.file);
   const head = [type, message].filter(Boolean).join(': ') + (place ? ` in ${place}` : '');
   // pino adds the causes' messages to the error's own, each behind a colon.
-  const own = stack?.includes(message?.split(': ', 1)[0] ?? type ?? '')
-    ? stack
-    : [head, stack].filter(Boolean).join('\n');
+  const isWhole = stack?.includes(message?.split(': ', 1)[0] ?? type ?? '');
+  const own = [isWhole ? '' : head, stack, ...(stack ? propertiesOf(value) : [])].filter(Boolean).join('\n');
   const cause = errorText(value.cause ?? value.previous, depth + 1);
   return firstText(cause && !own.includes(cause) ? `${own}\nCaused by: ${cause}` : own);
+}
+
+/** The properties that say which failure it was, as Node prints them below a stack. */
+function propertiesOf({ status, statusCode, code }: Fields): string[] {
+  const number = status ?? statusCode;
+  return [typeof number === 'number' ? `  status: ${number}` : '', typeof code === 'string' ? `  code: '${code}'` : ''];
 }
 
 /** Lambda lists a stack's lines; structlog lists exceptions, the outermost first; zerolog and log4j list frames. */

@@ -1,5 +1,4 @@
 import { asFields, type Fields, firstText, isFields, jsonText, type LogRecord } from './log-record.ts';
-import { readOutput } from './output.ts';
 import { timeOf } from './time.ts';
 
 export function isCloudWatchEvent(fields: Fields): boolean {
@@ -17,14 +16,17 @@ export function readCloudWatchEvent(event: Fields): LogRecord | undefined {
   const text = isFields(message) ? jsonText(message) : message;
   if (typeof text !== 'string') return undefined;
   const group = firstText(event['@log'], event.logGroupName, event.logGroup);
-  return readOutput({
+  const instance = firstText(event['@logStream'], event.logStreamName, event.logStream);
+  return {
     // Lambda ends every event with a newline, and writes the newlines inside it as carriage returns.
     text: text.replace(/\r\n?/g, '\n').trimEnd(),
     service: group && serviceOfLogGroup(group.replace(/^\d{12}:/, '')),
     at: timeOf(event['@timestamp'] ?? event.timestamp),
-    stream: [group, firstText(event['@logStream'], event.logStreamName, event.logStream)].join(' '),
-    exported: true,
-  });
+    isPrinted: true,
+    context: { instance, requestId: firstText(event['@requestId']) },
+    id: firstText(event.eventId, event['@ptr']),
+    stream: [group, instance].join(' '),
+  };
 }
 
 /** The last part of a group's name, but for the platforms that put something after the service. */

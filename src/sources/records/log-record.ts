@@ -1,23 +1,36 @@
-import type { Level } from '../severity.ts';
+import type { EventContext } from '../../grouping/context.ts';
+import type { Level } from '../../grouping/levels.ts';
 
-/** One entry of a log, in any format. Its text is raw: not yet redacted. */
+/** One record of a log, in any format: a line that a program printed, or a logger's whole entry. Its text is raw. */
 export interface LogRecord {
   text: string;
+  /** Whether the text is a program's output, which has its own header if it has any. Else a logger's fields gave it. */
+  isPrinted?: boolean;
+  /** Whether it has only the plainest fields. Such records may be a list that someone made, in any order. */
+  isListed?: boolean;
+  /** What a field gives. The header of printed text knows better. */
   level?: Level;
   service?: string;
   env?: string;
   revision?: string;
   at?: number;
-  /** Set where the text is a line of a program's output. Lines of one stream may together be one event. */
+  context?: EventContext;
+  /** The status of the request that this record reports. */
+  status?: number;
+  /** How long that request ran after `at`. */
+  duration?: number;
+  /** The provider's own id for the record. */
+  id?: string;
+  /** The time in the tag that a file's line had, as it was written. Empty for a tag without one. */
+  stamp?: string;
+  /** Records of one stream may together be one entry. A line of a file has none until its prefix names one. */
   stream?: string;
-  /** The record comes from a provider's export, which may list the newest first. */
-  exported?: boolean;
 }
 
 /** A piece of a program's output as a container runtime stores it. Long lines come in several pieces. */
 export interface Piece extends LogRecord {
-  stream: string;
-  endsLine: boolean;
+  /** Whether the next piece of its stream is more of the same line. */
+  isCut?: boolean;
 }
 
 /** The longest text of an event, in characters. A longer one is clipped around its root cause. */

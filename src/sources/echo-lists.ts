@@ -1,0 +1,22 @@
+import type { Identity } from '../grouping/fingerprint.ts';
+import type { Echo } from './source.ts';
+
+const MOST_ECHOES = 20;
+
+/** The echoes of each bug, counted by their own fingerprint. */
+export class EchoLists {
+  private readonly lists = new Map<string, Map<string, Echo>>();
+
+  add(failure: Identity, { fingerprint, title }: Identity, count: number): void {
+    const echoes = this.lists.get(failure.fingerprint) ?? new Map<string, Echo>();
+    this.lists.set(failure.fingerprint, echoes);
+    const echo = echoes.get(fingerprint) ?? { fingerprint, title, count: 0 };
+    echo.count += count;
+    if (echoes.size < MOST_ECHOES) echoes.set(fingerprint, echo);
+  }
+
+  /** The most frequent first. */
+  of(fingerprint: string): Echo[] {
+    return [...(this.lists.get(fingerprint)?.values() ?? [])].sort((a, b) => b.count - a.count);
+  }
+}

@@ -1,0 +1,92 @@
+import type { Level } from '../../grouping/levels.ts';
+import { requestText } from '../../grouping/request-line.ts';
+import { inside, readAppRecord, severityLevel } from './app-record.ts';
+import { pathOf } from './context.ts';
+import { asFields, type Fields, firstText, isFields, jsonText, type LogRecord } from './log-record.ts';
+import { timeOf } from './time.ts';
+
+export function isCloudLoggingEntry(fields: Fields): boolean {
+  const payload = fields.textPayload ?? fields.jsonPayload ?? fields.text_payload ?? fields.json_payload;
+  const mark = payload ?? fields.protoPayload;
+  return mark !== undefined || (fields.message === undefined && (fields.logName ?? fields.httpRequest) !== undefined);
+}
+
+/** An entry of Cloud Logging, as the API, gcloud, Logs Explorer or a BigQuery sink gives it. */
+export function readCloudLoggingEntry(entry: Fields): LogRecord {
+  const platform = platformRecord(entry);
+  const json = entry.jsonPayload ?? entry.json_payload;
+  const printed = entry.textPayload ?? entry.text_payload;
+  const { status, context } = platform;
+  const request = status ? requestText({ status, method: context?.method, path: context?.route }) : undefined;
+  if (isFields(json)) return inside(platform, readAppRecord(json) ?? { text: request ?? jsonText(json) });
+  if (typeof printed === 'string')
+    return { ...platform, text: printed, isPrinted: true, level: printedLevel(entry, platform) };
+  return { ...platform, text: protoText(asFields(entry.protoPayload)) ?? request ?? '' };
+}
+
+/** GKE calls all of stderr ERROR and all of stdout INFO, which says nothing of a line. */
+function printedLevel({ resource, logName }: Fields, { level }: LogRecord): Level | undefined {
+  const isGuess =
+    asFields(resource).type === 'k8s_container' && !/\/(?!std(?:err|out)$)[^/]*$/.test(firstText(logName) ?? '');
+  return isGuess ? undefined : level;
+}
+
+function platformRecord(entry: Fields): LogRecord {
+  const resource = asFields(asFields(entry.resource).labels);
+  const labels = asFields(entry.labels);
+  const workload = firstText(
+    labels['logging.gke.io/top_level_controller_name'],
+    labels['k8s-pod/app_kubernetes_io/name'],
+    labels['k8s-pod/app'],
+    resource.container_name,
+  );
+  const service = firstText(
+    resource.service_name,
+    resource.job_name,
+    resource.function_name,
+    resource.module_id,
+    workload,
+  );
+  const revision = firstText(resource.revision_name, resource.version_id);
+  const instance = firstText(labels.instanceId, labels.instance_id, labels.clone_id, resource.pod_name);
+  // App Engine keeps the request in its payload, under other names.
+  const proto = asFields(entry.protoPayload);
+  const {
+    status = proto.status,
+    requestMethod = proto.method,
+    requestUrl = proto.resource,
+    latency,
+  } = asFields(entry.httpRequest);
+  return {
+    text: '',
+    level: severityLevel(entry.severity),
+    service,
+    env: firstText(
+      labels.env,
+      labels.environment,
+      resource.namespace_name === 'default' ? '' : resource.namespace_name,
+    ),
+    revision,
+    at: timeOf(entry.timestamp ?? entry.receiveTimestamp),
+    context: {
+      method: firstText(requestMethod),
+      route: pathOf(requestUrl),
+      requestId: firstText(entry.trace, labels.execution_id)?.split('/').at(-1),
+      instance,
+    },
+    status: (typeof status === 'object' ? 0 : Number(status)) || undefined,
+    duration: Number.parseFloat(firstText(latency) ?? '') * 1000 || undefined,
+    id: firstText(entry.insertId),
+    stream: [service, revision, instance, firstText(entry.logName)].join(' '),
+  };
+}
+
+/** The worst lines of an App Engine request, or what an audit entry says went wrong. */
+function protoText({ line, status }: Fields): string | undefined {
+  const lines = (Array.isArray(line) ? line : []).map(asFields);
+  const errors = lines.filter(({ severity }) => severityLevel(severity) === 'error');
+  const messages = (errors.length > 0 || typeof status === 'number' ? errors : lines).flatMap(
+    ({ logMessage }) => firstText(logMessage) ?? [],
+  );
+  return firstText(messages.join('\n'), asFields(status).message);
+}

@@ -1,0 +1,327 @@
+import { clipEvent } from '../../grouping/clip.ts';
+import type { Level } from '../../grouping/levels.ts';
+import { hasTime, levelIn, withoutPrefix } from '../../grouping/prefix.ts';
+import { requestIn } from '../../grouping/request-line.ts';
+import { type LogRecord, MAX_EVENT_CHARS } from '../records/log-record.ts';
+import { momentOf } from '../records/time.ts';
+import {
+  CAUSE,
+  CLOSER,
+  endsTraceback,
+  INDENTED,
+  isPythonFrame,
+  isRubyRaise,
+  kindOf,
+  type LineKind,
+  leadsOn,
+  QUALIFIED_EXCEPTION,
+  TRACEBACK,
+} from './line-kinds.ts';
+import { afterPrefix, sharedPrefix } from './shared-prefix.ts';
+import type { Entry } from './stage.ts';
+import { isPlatformFailure, isWarning, mentionsTrouble, NAMES_EXCEPTION, statesFailure } from './wording.ts';
+
+/** Enough of a line to tell its kind. */
+const HEAD_CHARS = 1000;
+/** Lines that were stamped this close together were one write. */
+const SAME_WRITE_MS = 100;
+
+/** `Jan 02, 2027 8:00:00 AM com.shop.Cart total`: the level and the message are on the next line. */
+const PREFACE = /\d:\d\d:\d\d(?: \S{1,8})? [\w$.]+(?: [\w$<>]+)?$/;
+/** A line inside a printed object, whose indentation a carrier may have taken. */
+const DATA = /^(?:["'{[<]|[\w$()-]+: (?!.*Error: )|\.\.\. |\d)/;
+
+export function headOf(text: string): string {
+  const end = text.indexOf('\n');
+  return end === 0 ? headOf(text.trimStart()) : text.slice(0, Math.min(end < 0 ? HEAD_CHARS : end, HEAD_CHARS));
+}
+
+/** The level in a line's header. An indented line has none, unless its logger pads a time or a level in capitals. */
+export function ownLevel(line: string): Level | undefined {
+  const isPadded = INDENTED.test(line) && !/^ {1,5}(?:[A-Z]{3}|\[?\d[\d:/-]{7})/.test(line);
+  return isPadded ? undefined : levelIn(line);
+}
+
+/** A record as it would read inside one entry. */
+export interface Line {
+  record: LogRecord;
+  /** Its first line, without `prefix`. */
+  text: string;
+  kind: LineKind;
+  /** What it repeats of the entry's first line. */
+  prefix?: string;
+}
+
+/** An entry that is being put together from records. */
+export class Draft {
+  readonly first: LogRecord;
+  readonly firstLine: string;
+  /** The level in its own header. */
+  level: Level | undefined;
+  /** Whether it turned out to be part of an earlier entry. */
+  isAbsorbed = false;
+  private texts: string[];
+  private chars = 0;
+  private prefix: string | undefined;
+  private last: LogRecord;
+  private followed: Progress | undefined;
+
+  constructor(record: LogRecord, firstLine: string, level: Level | undefined) {
+    this.first = record;
+    this.last = record;
+    this.firstLine = firstLine;
+    this.level = level;
+    this.texts = [record.text];
+  }
+
+  /** Most entries are one line of information, so where one stands is worked out only when a line might continue it. */
+  get progress(): Progress {
+    if (!this.followed) {
+      const { firstLine } = this;
+      const kind = kindOf(firstLine);
+      const said = kind === 'prose' ? withoutPrefix(firstLine) : firstLine;
+      this.followed = new Progress(said, said === firstLine ? kind : kindOf(said));
+      this.followed.followRest(this.first.text);
+    }
+    return this.followed;
+  }
+
+  get hasStarted(): boolean {
+    return this.texts.length > 1;
+  }
+
+  /** `Error: ` is part of a message, and no header. */
+  get hasLevel(): boolean {
+    return this.level !== undefined && kindOf(this.firstLine) === 'prose';
+  }
+
+  /** Whether it is an error, as far as its first line shows. */
+  get isTrouble(): boolean {
+    if (this.level !== undefined) return this.level === 'error';
+    return (
+      this.first.level === 'error' ||
+      this.progress.hasException ||
+      this.progress.hasFrames ||
+      statesFailure(this.firstLine)
+    );
+  }
+
+  read(record: LogRecord, head: string): Line {
+    const prefix = this.prefix ?? (record.isPrinted ? sharedPrefix(this.firstLine, head) : undefined);
+    const rest = prefix === undefined ? undefined : afterPrefix(prefix, head);
+    const text = rest ?? head;
+    return {
+      record,
+      text,
+      kind: text.trim() === '' ? 'detail' : kindOf(text),
+      prefix: rest === undefined ? undefined : prefix,
+    };
+  }
+
+  /** Whether the next line of its stream is more of this entry. */
+  takes(line: Line): boolean {
+    const { record, text, kind } = line;
+    const { progress } = this;
+    if (!record.isPrinted) return this.takesLogged(line);
+    if (kind === 'frame') return true;
+    const level = kind === 'exception' || kind === 'crash' ? undefined : ownLevel(text);
+    if (kind === 'detail') return !INDENTED.test(text) || !this.isIndentedEntry(line, level);
+    if (progress.inTraceback && (endsTraceback(text) || (!progress.isIndented && !level && !TRACEBACK.test(text))))
+      return true;
+    if (progress.openBrackets > 0 && kind === 'prose' && DATA.test(text) && !hasTime(text)) return true;
+    if (level !== undefined) return this.isPreface() && !hasTime(text);
+    if (progress.awaitsLine) return true;
+    if (kind === 'crash' || progress.inTraceback || !this.isSameWrite(record)) return false;
+    return kind === 'exception' ? this.introduces(line) : this.goesOnWith(line);
+  }
+
+  /** Whether a line is more of its trace, although lines of something else have come between. */
+  resumesWith({ record, text, kind, prefix }: Line, isAfterAside: boolean): boolean {
+    const { inTraceback, endsInFrame, hasException } = this.progress;
+    if (!isAfterAside && prefix === undefined) return false;
+    if (inTraceback)
+      return (
+        kind === 'frame' || kind === 'detail' || (endsTraceback(text) && /^[\w.]*(?:\.|Error|Exception)/.test(text))
+      );
+    return kind === 'frame' && (endsInFrame || (hasException && prefix !== undefined)) && this.isSameWrite(record);
+  }
+
+  add({ record, text, kind, prefix }: Line): void {
+    const isPreface = kind === 'prose' && this.isPreface();
+    this.prefix ??= prefix;
+    this.last = record;
+    this.progress.follow(text, kind);
+    this.progress.followRest(record.text);
+    if (isPreface && ownLevel(text)) [this.level, this.texts] = [ownLevel(text), []];
+    if (record.level === 'error') this.first.level = 'error';
+    this.append(record.text);
+  }
+
+  addBlank(): void {
+    this.append('');
+  }
+
+  /** Takes over a later draft that was only more of its message. */
+  absorb(later: Draft): void {
+    later.isAbsorbed = true;
+    for (const text of later.texts) this.append(text);
+    this.progress.rubyRaise = later.progress.rubyRaise || this.progress.rubyRaise;
+  }
+
+  isSameWrite(record: LogRecord): boolean {
+    const [before, now] = [momentOf(this.last), momentOf(record)];
+    if (before === undefined || now === undefined) return true;
+    // A clock of whole seconds may tick in the middle of a write.
+    return Math.abs(now - before) <= (now % 1000 === 0 && before % 1000 === 0 ? 1000 : SAME_WRITE_MS);
+  }
+
+  finish(): Entry {
+    const entry: Entry = this.first;
+    entry.level = this.level ?? entry.level;
+    if (entry.isPrinted) entry.firstLine = this.firstLine;
+    if (
+      (this.followed || (entry.isPrinted && entry.level !== 'info' && entry.level !== 'warning')) &&
+      this.progress.isFragment
+    )
+      entry.isFragment = true;
+    if (this.texts[0] !== entry.text || this.hasStarted) entry.text = this.text();
+    if (entry.isPrinted || this.hasStarted) entry.text = entry.text.trimEnd();
+    return entry;
+  }
+
+  private text(): string {
+    const { prefix, texts } = this;
+    return (prefix === undefined ? texts : texts.map((text) => afterPrefix(prefix, text) ?? text)).join('\n');
+  }
+
+  private append(text: string): void {
+    this.texts.push(text);
+    this.chars += text.length + 1;
+    if (this.chars <= 8 * MAX_EVENT_CHARS) return;
+    this.texts = [clipEvent(this.text(), MAX_EVENT_CHARS), ''];
+    this.chars = MAX_EVENT_CHARS;
+  }
+
+  /** Loggers pad their columns, and programs indent what they print. */
+  private isIndentedEntry({ record, text, prefix }: Line, level: Level | undefined): boolean {
+    if (level !== undefined || (prefix !== undefined && requestIn(record.text))) return true;
+    const isPrint = this.level === undefined && this.progress.openBrackets === 0 && !this.progress.isFragment;
+    return (
+      isPrint &&
+      !this.isTrouble &&
+      !isWarning(this.firstLine) &&
+      !this.progress.leadsIn &&
+      statesFailure(text.trim()) &&
+      !/^\s*["']?\w+["']?: /.test(text)
+    );
+  }
+
+  private isPreface(): boolean {
+    return this.level === undefined && !this.hasStarted && PREFACE.test(this.firstLine);
+  }
+
+  /** A logger's record is an entry of its own, unless the logger was handed a trace in pieces. */
+  private takesLogged({ record, text, kind }: Line): boolean {
+    const { hasFrames, hasException, inTraceback, awaitsLine } = this.progress;
+    if (record.isListed && record.at === undefined) return false;
+    if (kind === 'frame' || (inTraceback && endsTraceback(text))) return this.isSameWrite(record) || !record.isListed;
+    const isInTrace = kind === 'detail' ? hasFrames || hasException || inTraceback || awaitsLine : awaitsLine;
+    return isInTrace && this.isSameWrite(record);
+  }
+
+  /** Whether this entry begins with a header, and the line does not. */
+  private outranks({ record, text, prefix }: Line): boolean {
+    if (hasTime(text) || (prefix !== undefined && levelIn(prefix))) return false;
+    if (this.hasLevel || (this.first.stamp && record.stamp === undefined)) return true;
+    return prefix === undefined && hasTime(this.firstLine);
+  }
+
+  /** Whether a trace that comes next is the one that this entry speaks of, and no crash that happened to follow it. */
+  private introduces(line: Line): boolean {
+    const { hasFrames, hasException, kind } = this.progress;
+    const { firstLine, level } = this;
+    if (hasFrames || kind === 'crash' || kind === 'exception' || (hasException && this.hasStarted)) return false;
+    if (!this.outranks(line)) return level === undefined && firstLine.endsWith(':');
+    // Java and .NET mark an uncaught exception as such, so a bare one under a warning was logged with it.
+    if (level === 'warning' && QUALIFIED_EXCEPTION.test(line.text)) return true;
+    return level === 'error' || this.progress.leadsIn || mentionsTrouble(firstLine);
+  }
+
+  /** A line without the stream's header continues the entry. But programs print too, between their logger's lines. */
+  private goesOnWith(line: Line): boolean {
+    const { inMessage, hasFrames, leadsIn } = this.progress;
+    const { text, record } = line;
+    if (isPlatformFailure(text) || (!leadsIn && requestIn(text))) return false;
+    if (!this.outranks(line)) {
+      // Where a platform calls each line an error, only the text can show that one goes on.
+      const isError = record.level === 'error' && record.at !== undefined && !hasTime(text);
+      return isError && !statesFailure(text) && (leadsIn || (inMessage && this.hasStarted));
+    }
+    const isOpen = hasFrames ? inMessage : this.level === 'error' || this.level === 'warning';
+    return isOpen || leadsIn || !statesFailure(text);
+  }
+}
+
+/** Where an entry stands, after the lines that it has so far. */
+class Progress {
+  /** What its first line says. */
+  readonly kind: LineKind;
+  hasFrames = false;
+  hasException = false;
+  endsInFrame = false;
+  /** Whether its last line was part of an exception's message, which the next line may go on with. */
+  inMessage = false;
+  inTraceback = false;
+  /** Whether the traceback's frames still have their indentation. */
+  isIndented = true;
+  isFragment = false;
+  awaitsLine = false;
+  /** Whether its last line announces more, or its header had no message at all. */
+  leadsIn = false;
+  openBrackets = 0;
+  /** The last line on which Ruby said where an error was raised. */
+  rubyRaise = '';
+  private hasTraceback = false;
+  private readonly firstLine: string;
+
+  constructor(firstLine: string, kind: LineKind) {
+    this.kind = kind;
+    this.firstLine = firstLine;
+    this.isFragment = kind === 'frame' || (kind === 'detail' && !statesFailure(firstLine));
+    this.follow(firstLine, kind);
+    this.leadsIn ||= firstLine === '';
+  }
+
+  /** Follows the lines of a record after its first. */
+  followRest(text: string): void {
+    if (text.includes('\n'))
+      for (const line of text.trim().split('\n').slice(1)) this.follow(headOf(line), kindOf(headOf(line)));
+  }
+
+  follow(line: string, kind: LineKind): void {
+    const text = line.trim();
+    if (text === '') return;
+    const isEnd = this.inTraceback && kind !== 'frame' && !INDENTED.test(line) && endsTraceback(line);
+    const isHead =
+      kind !== 'frame' && (isEnd || CAUSE.test(line) || (!INDENTED.test(line) && NAMES_EXCEPTION.test(line)));
+    if (kind === 'frame' && isPythonFrame(line)) {
+      this.isFragment ||= !this.hasTraceback && !this.hasException && !/Stack \(most|:$/.test(this.firstLine);
+      this.inTraceback = !/^\s*\|/.test(line);
+      this.isIndented = /^[\s>]/.test(line);
+    }
+    if (TRACEBACK.test(line))
+      [this.inTraceback, this.hasTraceback] = [!text.startsWith('+') && !text.startsWith('|'), true];
+    if (isEnd) this.inTraceback = false;
+    this.hasFrames ||= kind === 'frame';
+    this.hasException ||= isHead || kind === 'exception' || kind === 'crash';
+    this.endsInFrame = kind === 'frame';
+    this.inMessage = kind !== 'frame' && (isHead || kind === 'exception' || kind === 'crash' || this.inMessage);
+    this.awaitsLine = leadsOn(line, this.firstLine);
+    // PowerShell wraps a long line after a space.
+    this.leadsIn =
+      /[:,]$/.test(text) || (line.length > 60 && line.endsWith(' ')) || (this.firstLine === '' && !this.hasFrames);
+    if (CLOSER.test(line)) this.openBrackets = Math.max(0, this.openBrackets - 1);
+    else if (/[{[]$/.test(text) && !/^[\]}]/.test(text)) this.openBrackets++;
+    if (isRubyRaise(line)) this.rubyRaise = line;
+  }
+}

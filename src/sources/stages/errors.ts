@@ -1,0 +1,92 @@
+// The fourth stage: decides which entries are errors, and reads the time and the context of those that are.
+import { withoutPrefix } from '../../grouping/prefix.ts';
+import { requestIn, requestText } from '../../grouping/request-line.ts';
+import { contextIn, mergeContext } from '../records/context.ts';
+import { leadingTime, momentOf, timeOf } from '../records/time.ts';
+import { headOf } from './draft.ts';
+import { holdsFrame, kindOf } from './line-kinds.ts';
+import type { Entry } from './stage.ts';
+import { holdsCrash, isPlatformFailure, isWarning, NAMES_EXCEPTION, statesFailure, wordsIn } from './wording.ts';
+
+/** Why an entry is no error. */
+export type LeftOut = 'belowError' | 'noLevel' | 'requests' | 'fragments';
+
+export interface ErrorRules {
+  /** Count every entry that has no level. */
+  assumeErrors?: boolean;
+  /** Further texts that are platform failures. */
+  platformLines?: readonly string[];
+}
+
+/** Part of every line that reports a 5xx, and far quicker to rule out. */
+const MAY_BE_5XX = /[\s"=:[|]5\d\d(?![\w.:])/;
+
+/** The status of the request that an entry reports. A client's note of its own call at a low level is none. */
+function statusOf({ status, text, level, isPrinted }: Entry): number | undefined {
+  if (status !== undefined || (!isPrinted && level === 'error')) return status;
+  const isLow = level === 'info' || level === 'warning';
+  const request = isLow && !MAY_BE_5XX.test(text) ? undefined : requestIn(text);
+  return isLow && request?.hasHost ? undefined : request?.status;
+}
+
+/** Frames, braces and blank lines with no message among them. */
+function saysNothing({ text, isFragment }: Entry): boolean {
+  if (isFragment)
+    return !text
+      .split('\n')
+      .some((line) => kindOf(line) !== 'frame' && /^\S|Caused by/.test(line) && NAMES_EXCEPTION.test(line));
+  return text.length < 300 && !/[\p{L}\d]/u.test(withoutPrefix(text.replace(/\s*\n\s*/g, ' \0')));
+}
+
+/** Why an entry is no error. Undefined where it is one. */
+export function whyLeftOut(entry: Entry, rules: ErrorRules): LeftOut | undefined {
+  const { text, level, isPrinted } = entry;
+  if (level === 'error' && !isPrinted) return text === '' && entry.context ? 'fragments' : undefined;
+  const status = statusOf(entry);
+  if (level === 'info' || level === 'warning') {
+    const message = (): string => withoutPrefix(headOf(text));
+    const counts = (status ?? 0) >= 500 || holdsCrash(text, message) || isPlatformFailure(text, rules.platformLines);
+    return counts ? undefined : 'belowError';
+  }
+  if (saysNothing(entry)) return 'fragments';
+  const head = headOf(text);
+  if (level === undefined && rules.assumeErrors) return undefined;
+  if (isWarning(withoutPrefix(head)) && !holdsCrash(text, () => '')) return 'belowError';
+  if (isPlatformFailure(text, rules.platformLines) || holdsFrame(text)) return undefined;
+  if (status !== undefined && (level === undefined || status < 400)) return status >= 500 ? undefined : 'requests';
+  const said = withoutPrefix(head);
+  return level === 'error' || kindOf(said) === 'crash' || statesFailure(said) ? undefined : 'noLevel';
+}
+
+/** An error entry, with all that its first line adds to its fields. */
+export interface ErrorEntry extends Entry {
+  /** When it was written, where it says so itself. */
+  moment: number | undefined;
+}
+
+const LOGFMT = /^[\w.]+=\S/;
+const pairIn = (line: string, name: string): string | undefined =>
+  new RegExp(`(?:^| )${name}=("[^"]*"|\\S*)`).exec(line)?.[1]?.replaceAll('"', '') || undefined;
+
+export function withHeaderRead(entry: Entry): ErrorEntry {
+  const error = entry as ErrorEntry;
+  const { firstLine, above } = entry;
+  if (firstLine === undefined) {
+    error.moment = entry.at;
+    // `request completed` says less than the fields beside it.
+    const { status = 0, context, text } = entry;
+    if (status >= 500 && wordsIn(text).length === 0)
+      error.text = requestText({ status, method: context?.method, path: context?.route });
+    return error;
+  }
+  if (LOGFMT.test(firstLine)) {
+    error.at ??= timeOf(pairIn(firstLine, '(?:time|ts)'));
+    error.service ??= pairIn(firstLine, 'service')?.match(/^(?!\d+ms$)[\w.-]+$/)?.[0];
+    error.env ??= pairIn(firstLine, 'env');
+  }
+  error.moment = momentOf({ ...entry, text: firstLine });
+  error.at ??= leadingTime(firstLine) ?? above?.at ?? leadingTime(above?.firstLine ?? '');
+  error.status = statusOf(entry);
+  error.context = mergeContext(contextIn(firstLine), entry.context);
+  return error;
+}
