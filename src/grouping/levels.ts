@@ -53,3 +53,7 @@ function levelOfNumber(level: number): Level {
 export function withoutColour(text: string): string {
   return text.includes('\u001b') ? text.replace(/\p{Cc}\[[\d;?]*[A-Za-z]/gu, '') : text;
 }
+
+/** `CRITICAL`, `fatal`, pino's 60, and 500 and up in Monolog and Cloud Logging. */
+export const WORSE_THAN_ERROR =
+  /\b(?:fatal|ftl|crit(?:ical)?|alert|emerg(?:ency)?|d?panic)\b|^(?:[0-2]|60|[5-8][05]0|[FCA])$/i;

@@ -28,6 +28,8 @@ export interface Cluster {
   ticks: Tick[];
   /** False where the provider did the grouping and its count was shared among samples. */
   exact: boolean;
+  /** Whether one of the failures ended its job or process, or was worse than error. */
+  isFatal?: boolean;
   sample: string;
   /** The sample's. Its route or upstream may be part of the fingerprint. */
   context?: EventContext;

@@ -14,7 +14,7 @@ const LONGER_BY = 2000;
 
 /** One raw event, which stands for others like it. */
 export interface Sample
-  extends Pick<Cluster, 'service' | 'env' | 'revision' | 'commit' | 'context' | 'link' | 'handle'> {
+  extends Pick<Cluster, 'service' | 'env' | 'revision' | 'commit' | 'context' | 'isFatal' | 'link' | 'handle'> {
   text: string;
   at?: number;
   /** False for a line that the server could not tell from an error. Its part of a count is dropped with it. */
@@ -26,12 +26,17 @@ export interface Bucket extends Window {
   count: number;
 }
 
+interface Counted {
+  cluster: Omit<Cluster, 'ticks'>;
+  slots: Map<number, Tick>;
+}
+
 /** Gathers one read's samples into clusters. */
 export class Tally {
   readonly echoes = new EchoLists();
   readonly #request: ReadRequest;
   readonly #log: Logger;
-  readonly #clusters = new Map<string, { cluster: Omit<Cluster, 'ticks'>; slots: Map<number, Tick> }>();
+  readonly #clusters = new Map<string, Counted>();
   readonly #unrouted = new Set<string>();
 
   constructor(request: ReadRequest, log: Logger) {
@@ -48,17 +53,26 @@ export class Tally {
   }
 
   /** Counts a failure. The longest text is the sample, since it has the most frames and causes. */
-  add({ text, at: _at, isError, ...origin }: Sample, ticks: readonly Tick[], exact: boolean, known?: Identity): void {
+  add(
+    { text, at: _at, isError, isFatal, ...origin }: Sample,
+    ticks: readonly Tick[],
+    exact: boolean,
+    known?: Identity,
+  ): void {
     if (!this.wants(origin.service) || !isError || ticks.length === 0) return;
     const identity = known ?? this.#request.identify(origin.service, text, origin.context);
     if (!identity) return;
     const key = JSON.stringify([identity.fingerprint, origin.service, origin.env, origin.revision, origin.commit]);
-    const found = this.#clusters.get(key) ?? { cluster: { ...origin, identity, sample: '', exact }, slots: new Map() };
+    const found: Counted = this.#clusters.get(key) ?? {
+      cluster: { ...origin, identity, sample: '', exact },
+      slots: new Map(),
+    };
     if (found.cluster.sample.length < Math.min(text.length, SAMPLE_CHARS - LONGER_BY)) {
       Object.assign(found.cluster, origin, { identity, sample: clipEvent(text, SAMPLE_CHARS) });
     }
     this.#clusters.set(key, found);
     found.cluster.exact &&= exact;
+    if (isFatal) found.cluster.isFatal = true;
     for (const { at, count } of ticks) {
       const slot = Math.floor(at / TICK_WIDTH);
       const earlier: Tick = found.slots.get(slot) ?? { at, count: 0 };

@@ -5,6 +5,7 @@ import type { ErrorEvent } from '../../sources/stages/echoes.ts';
 import { truncate } from '../../text/clip.ts';
 import { UsageError } from '../../text/errors.ts';
 import { withCommas } from '../../text/numbers.ts';
+import { redactExcerpt } from '../../text/redact.ts';
 import { forTerminal } from '../../text/render.ts';
 
 /** What fits in 250 MB of memory. */
@@ -55,14 +56,14 @@ export class BugTally {
   }
 
   /** `failure` is the event that this one is an echo of. */
-  add({ identity, entry: { at } }: ErrorEvent, failure: ErrorEvent | undefined): void {
+  add({ identity, entry: { at, text } }: ErrorEvent, failure: ErrorEvent | undefined): void {
     this.events++;
     if (failure) {
       this.echoEvents++;
       this.echoes.add(failure.identity, identity, 1);
       return;
     }
-    const row = this.rows.get(identity.fingerprint) ?? this.addRow(identity);
+    const row = this.rows.get(identity.fingerprint) ?? this.addRow(identity, text);
     this.counts[row] = (this.counts[row] ?? 0) + 1;
     if (at === undefined) return;
     this.firsts[row] = Math.min(this.firsts[row] ?? at, at);
@@ -107,7 +108,7 @@ export class BugTally {
     return trending;
   }
 
-  private addRow({ fingerprint, service, title }: Identity): number {
+  private addRow({ fingerprint, service, title }: Identity, text: string): number {
     const row = this.rows.size;
     if (row === MAX_BUGS) {
       const advice = "Scan a part, or merge errors with a route's grouping.merge";
@@ -118,7 +119,7 @@ export class BugTally {
     this.rows.set(fingerprint, row);
     this.services.push(printable);
     // A copy, since a string that was cut from an event keeps the whole event in memory.
-    this.titles.push(Buffer.from(printableTitle(title)).toString());
+    this.titles.push(Buffer.from(printableTitle(redactExcerpt(title, text))).toString());
     this.firsts.push(Infinity);
     this.lasts.push(-Infinity);
     return row;

@@ -22,11 +22,20 @@ export function fileSource(paths: string[], log: Logger, rules: ErrorRules = {})
     const input = counted.open();
     const marks = new Map<unknown, Mark>();
     const echoes = new Echoes(({ entry, identity }, failure) => {
-      const { text, service = DEFAULT_SERVICE, env, revision, context, at = request.now } = entry;
+      const { text, service = DEFAULT_SERVICE, env, revision, context, isFatal, at = request.now } = entry;
       const mark = marks.get(entry);
       marks.delete(entry);
       if (!mark || !input.isNew(mark)) return;
-      const sample = { text, service, env, revision, commit: commitOf(service, revision), context, isError: true };
+      const sample = {
+        text,
+        service,
+        env,
+        revision,
+        commit: commitOf(service, revision),
+        context,
+        isFatal,
+        isError: true,
+      };
       if (failure) tally.echoes.add(failure.identity, identity, 1);
       else tally.add(sample, [{ at, count: 1 }], true, identity);
       if (tally.size > MAX_BUGS) {

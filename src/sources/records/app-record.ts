@@ -1,4 +1,4 @@
-import { type Level, levelNamed, levelOf, withoutColour } from '../../grouping/levels.ts';
+import { type Level, levelNamed, levelOf, WORSE_THAN_ERROR, withoutColour } from '../../grouping/levels.ts';
 import { NAMES_A_CODE } from '../../grouping/masking/words.ts';
 import { requestText } from '../../grouping/request-line.ts';
 import { contextOf, mergeContext } from './context.ts';
@@ -28,6 +28,7 @@ export function readAppRecord(fields: Fields): LogRecord | undefined {
     isPrinted:
       level !== undefined && level === levelNamed(firstText(fields.status) ?? '') && !parts.level && !parts.severity,
     level,
+    isFatal: level === 'error' && WORSE_THAN_ERROR.test(String(parts.severity?.value || parts.level?.value)),
     service,
     env: firstText(parts.env?.value),
     revision: firstText(parts.revision?.value),
@@ -45,6 +46,7 @@ export function inside(platform: LogRecord, own: LogRecord): LogRecord {
     text: own.text,
     isPrinted: false,
     level: own.level ?? platform.level,
+    isFatal: own.isFatal || platform.isFatal,
     service: platform.service ?? own.service,
     env: own.env ?? platform.env,
     revision: platform.revision ?? own.revision,

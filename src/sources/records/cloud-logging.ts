@@ -1,4 +1,4 @@
-import type { Level } from '../../grouping/levels.ts';
+import { type Level, WORSE_THAN_ERROR } from '../../grouping/levels.ts';
 import { requestText } from '../../grouping/request-line.ts';
 import { inside, readAppRecord, severityLevel } from './app-record.ts';
 import { pathOf } from './context.ts';
@@ -60,6 +60,7 @@ function platformRecord(entry: Fields): LogRecord {
   return {
     text: '',
     level: severityLevel(entry.severity),
+    isFatal: WORSE_THAN_ERROR.test(firstText(entry.severity) ?? ''),
     service,
     env: firstText(
       labels.env,

@@ -10,6 +10,8 @@ export interface LogRecord {
   isListed?: boolean;
   /** What a field gives. The header of printed text knows better. */
   level?: Level;
+  /** Whether that level is worse than error. */
+  isFatal?: boolean;
   service?: string;
   env?: string;
   revision?: string;

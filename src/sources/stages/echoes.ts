@@ -116,6 +116,7 @@ function link(echo: Item, other: Item): boolean {
   const failure = other.root;
   if (echo.parent || failure === echo || failure.rank < echo.rank || !isEcho(echo, other)) return false;
   echo.parent = failure;
+  failure.entry.isFatal ||= echo.entry.isFatal;
   failure.echoes = [...(failure.echoes ?? []).slice(-NEIGHBOURS), echo, ...(echo.echoes ?? [])];
   return true;
 }
@@ -141,6 +142,7 @@ export class Echoes {
   add({ entry, identity }: ErrorEvent, position: number): void {
     const item = new Item(entry, identity);
     item.position = position;
+    entry.isFatal ||= item.evidence === 'death';
     const request = entry.context?.requestId;
     const sameRequest = request === undefined ? undefined : this.byRequest.get(request);
     for (const other of sameRequest ?? []) this.compare(item, other);

@@ -1,4 +1,5 @@
 // The fourth stage: decides which entries are errors, and reads the time and the context of those that are.
+import { WORSE_THAN_ERROR } from '../../grouping/levels.ts';
 import { withoutPrefix } from '../../grouping/prefix.ts';
 import { requestIn, requestText } from '../../grouping/request-line.ts';
 import { contextIn, mergeContext } from '../records/context.ts';
@@ -6,7 +7,15 @@ import { leadingTime, momentOf, timeOf } from '../records/time.ts';
 import { headOf } from './draft.ts';
 import { holdsFrame, kindOf } from './line-kinds.ts';
 import type { Entry } from './stage.ts';
-import { holdsCrash, isPlatformFailure, isWarning, NAMES_EXCEPTION, statesFailure, wordsIn } from './wording.ts';
+import {
+  endsProcess,
+  holdsCrash,
+  isPlatformFailure,
+  isWarning,
+  NAMES_EXCEPTION,
+  statesFailure,
+  wordsIn,
+} from './wording.ts';
 
 /** Why an entry is no error. */
 export type LeftOut = 'belowError' | 'noLevel' | 'requests' | 'fragments';
@@ -62,6 +71,8 @@ export function whyLeftOut(entry: Entry, rules: ErrorRules): LeftOut | undefined
 export interface ErrorEntry extends Entry {
   /** When it was written, where it says so itself. */
   moment: number | undefined;
+  /** Whether it is worse than error, or ended its process or job. */
+  isFatal?: boolean;
 }
 
 const LOGFMT = /^[\w.]+=\S/;
@@ -71,6 +82,7 @@ const pairIn = (line: string, name: string): string | undefined =>
 export function withHeaderRead(entry: Entry): ErrorEntry {
   const error = entry as ErrorEntry;
   const { firstLine, above } = entry;
+  error.isFatal ||= endsProcess(entry.text);
   if (firstLine === undefined) {
     error.moment = entry.at;
     // `request completed` says less than the fields beside it.
@@ -86,6 +98,9 @@ export function withHeaderRead(entry: Entry): ErrorEntry {
   }
   error.moment = momentOf({ ...entry, text: firstLine });
   error.at ??= leadingTime(firstLine) ?? above?.at ?? leadingTime(above?.firstLine ?? '');
+  error.isFatal ||= WORSE_THAN_ERROR.test(
+    firstLine.slice(0, firstLine.trimEnd().length - withoutPrefix(firstLine).length),
+  );
   error.status = statusOf(entry);
   error.context = mergeContext(contextIn(firstLine), entry.context);
   return error;

@@ -50,6 +50,13 @@ export function holdsCrash(text: string, message: () => string): boolean {
   return CRASH_REPORT.test(text.slice(0, 4000)) || /^(?:Traceback \(most|panic: |fatal error: )/.test(message());
 }
 
+/** What a runtime says as it gives up, and a platform when it ends a process. */
+const PROCESS_END =
+  /^(?:panic: |fatal error: |Exception in thread "main"|Unhandled exception\. |thread 'main' panicked|Container (?:called exit|terminated)|Memory limit of|Uncaught signal)/;
+
+export const endsProcess = (text: string): boolean =>
+  PROCESS_END.test(text) || /\nNode\.js v[\d.]+$/.test(text.slice(-24));
+
 /** `TypeError: `, `NoMethodError (`, `java.io.IOException` at the end of a line */
 export const NAMES_EXCEPTION = /\w(?:Error|Exception)(?: \[\w+\])?(?::| \(|$)|(?:^|: |\] )Error: /;
 
