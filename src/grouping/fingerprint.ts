@@ -81,23 +81,31 @@ function calledName(upstream: Upstream, said: string, route: string | undefined)
   return path ? name + routeName(withNeutralValues(path)) : name;
 }
 
-/** Two layers print one exception with and without its package, and a logger puts its own words before it. */
-function causeOf(type: string, said: string): string {
-  const [, named = type, rest = said] = (type ? undefined : NAMED_EXCEPTION.exec(said)) ?? [];
-  const message = named === type || rest !== said ? rest.replace(/^(?:Error: |null$)/, '') : '';
-  return fingerprintOf(named === 'Error' ? '' : withoutNamespace(named), wordsOf(maskMessage(message, true)));
+/**
+ * The words of the root cause alone. Two layers print one exception with and without its package and the application's
+ * frames, and a logger puts its own words before it.
+ */
+function causeWords(type: string, said: string, wordsIn: (message: string) => string): string[] {
+  const named = type ? undefined : NAMED_EXCEPTION.exec(said);
+  const kind = named?.[1] ?? type;
+  const message = (named ? (named[2] ?? '') : said).replace(/^(?:Error: |null$)/, '');
+  return [kind === 'Error' ? '' : withoutNamespace(kind), wordsIn(message)];
 }
 
 function bugOf(key: string): Bug {
   const [service = '', type = '', own = '', called = '', trace, isData, codes = '', ...rest] = key.split('\0');
   const said = rest.join(' ');
-  const message = maskMessage(`${isData === 'true' ? ANY_VALUE : said} ${codes}`.trim(), trace === 'app');
+  const counted = `${isData ? ANY_VALUE : said} ${codes}`.trim();
+  const message = maskMessage(counted, trace === 'app');
+  const words = wordsOf(message);
+  const pinnedWords = (text: string): string =>
+    trace === 'app' && text === counted ? words : wordsOf(maskMessage(text, true));
   const isKnownAlready = called === '' || message.includes(called.replace(/^:/, ''));
   // Which of a client's functions noticed the failure says nothing, once the host is known.
   const kept = trace === 'library' && /^[a-z]/.test(called) ? '' : own;
   const name = isKnownAlready ? own : `${kept} → ${called}`.trim();
   // Loggers print or drop a plain `Error: ` as they please.
-  const parts = [type === 'Error' ? '' : type, name, wordsOf(message)];
+  const parts = [type === 'Error' ? '' : type, name, words];
   return {
     fingerprint: fingerprintOf(service, ...parts),
     service,
@@ -105,7 +113,7 @@ function bugOf(key: string): Bug {
     function: name || undefined,
     message,
     signature: fingerprintOf(...parts),
-    cause: causeOf(type, said),
+    cause: fingerprintOf(...causeWords(type, said, pinnedWords)),
   };
 }
 
@@ -113,8 +121,7 @@ const MOST_KEY_CHARS = 3000;
 const bugs = new LRUCache<string, Bug>({ max: 4096 });
 
 /** All that a bug holds is cut from its key, which is a copy: a slice of the text would keep the event in memory. */
-function bugFor(parts: (string | boolean | undefined)[]): Bug {
-  const key = parts.join('\0');
+function bugFor(key: string): Bug {
   const known = bugs.get(key);
   if (known) return known;
   const bug = bugOf(key);
@@ -140,9 +147,19 @@ export function identityOf(service: string, text: string, options: IdentityOptio
   const message = countedMessage(cause, said);
   const called = upstream && !isNamed ? calledName(upstream, message, route ? undefined : context?.route) : '';
   const isData = cause.isBadInput || isMissingData(cause, message);
-  const kind = type && withNeutralValues(type);
-  const details = codes && withNeutralValues(codes);
-  const bug = bugFor([service, kind, site.name + route, called, trace, isData, details, withoutPlainNumbers(message)]);
+  const kind = type ? withNeutralValues(type) : '';
+  const details = codes ? withNeutralValues(codes) : '';
+  const parts = [
+    service,
+    kind,
+    site.name + route,
+    called,
+    trace,
+    isData ? 'data' : '',
+    details,
+    withoutPlainNumbers(message),
+  ];
+  const bug = bugFor(parts.join('\0'));
 
   const host = upstream && (upstream.port ? `${upstream.host}:${upstream.port}` : upstream.host);
   return {

@@ -22,9 +22,21 @@ export function withoutRepeatedPrefix(lines: string[]): string[] {
   return lines.map((line) => line.slice(length));
 }
 
+/** Each line without its trailing space. This loop takes half the time of `split` and `map`. */
+function trimmedLines(text: string): string[] {
+  const lines: string[] = [];
+  let start = 0;
+  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', start)) {
+    lines.push(text.slice(start, end).trimEnd());
+    start = end + 1;
+  }
+  lines.push(text.slice(start).trimEnd());
+  return lines;
+}
+
 function split(text: string): string[] {
   const plain = text.includes('\u001b') ? stripVTControlCharacters(text) : text;
-  const lines = (plain.includes('\r') ? plain.split(/\r\n?|\n/) : plain.split('\n')).map((line) => line.trimEnd());
+  const lines = trimmedLines(plain.includes('\r') ? plain.replace(/\r\n?/g, '\n') : plain);
   if (lines.length === 1 && FLATTENED_FRAME.test(plain))
     return plain.split(FLATTENED_FRAME).map((line) => line.trimEnd());
   return lines.length > 2 && REPEATED_PREFIX.test(lines[1] ?? '') ? withoutRepeatedPrefix(lines) : lines;

@@ -67,6 +67,11 @@ export function messageIn(lines: string[]): string {
   return kept.join(' ');
 }
 
+/** The message that starts with the rest of one line, and may go on in `lines` at `next`. */
+export function messageFrom(said: string, lines: string[], next: number): string {
+  return next >= lines.length ? said.trim() : messageIn([said, ...lines.slice(next, next + MOST_BLOCK_LINES)]);
+}
+
 function isFramed(lines: string[], index: number): boolean {
   return [lines[index - 1], lines[index + 1]].every((line) => RULE.test(line?.trim() ?? ''));
 }

@@ -23,7 +23,7 @@ function shortOf(name: string): string {
 }
 
 export function siteOf(frame: Frame, language: Language): Site {
-  const key = [frame.path, frame.function, frame.isMinified].join('\0');
+  const key = [frame.path ?? '', frame.function ?? '', frame.isMinified ? 'minified' : ''].join('\0');
   const known = sites.get(key);
   if (known) return known;
   // The key's parts are copies: slices of the frame would keep its whole event in memory.

@@ -49,7 +49,7 @@ function printSpeed(events: LabelledEvent[]): void {
   console.log(`\nAn event of ${bytes} bytes: ${each(both - parse)} to identify, ${each(parse)} for JSON.parse`);
 }
 
-const FILLERS = [' ', '"', "'", '7', '[', '(', '{"a":', 'a.', 'a=', '/', '\\n', 'Error: ', 'at ', '\n'];
+const FILLERS = [' ', '"', "'", '7', '[', '(', '{"a":', 'a.', 'a=', '/', '\\n', 'Error: ', 'at ', '\n', 'a', 'A', '*'];
 const SETTINGS: ((filler: string) => string)[] = [
   (filler) => `x${filler}x`,
   (filler) => `level=error msg=${filler}x`,
@@ -63,6 +63,10 @@ const SETTINGS: ((filler: string) => string)[] = [
   (filler) => `${filler}x\n/app/a.rb:1:in 'f'\n${filler}x`,
   (filler) => `Uncaught Error: ${filler} in /app/a.php:1\n#0 ${filler}x`,
   (filler) => `panicked at a.rs:1:1:\n${filler}x\n 0: a::${filler}\n at ${filler}x`,
+  (filler) => `** (KeyError) ${filler}x\n    (a 1.0) lib/a.ex:1: A.${filler}x\n    ${filler}x`,
+  (filler) => `Reason: {${filler}{a,b,1,[{file,"a.erl"},{line,1}]}${filler}x`,
+  (filler) => `Error: [\n${filler}x\n]\n    at e (/app/a.js:1:900) {\n  code: ${filler}x\n}`,
+  (filler) => `***\n${filler}x\n***\n${filler}Error`,
 ];
 
 function printGrowth(): void {

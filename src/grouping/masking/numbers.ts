@@ -10,28 +10,30 @@ const BEFORE_STATUS =
 const BEFORE_CODE =
   /^(?:errno|sqlstate|signal|error|err_?(?:or)?_?code|(?:error|exit|sql|grpc|with) (?:code|status)|.*\.code)$/;
 /** `ORA-01555: `, or a number with its SQL state: `1213 (40001): `. */
-const LEADING_CODE = /^(?:[A-Z]{2,5}-\d{4,5}|\d{4} \(\w{5}\)): /;
+const LEADING_CODE = /^(?:[A-Z]{2,5}-\d{4,5}|\d{4} \(\w{5,6}\)): /;
 const CONNECTION_FAILURE = /refused|timed? ?out|unreachable|\bECONN|\bEHOST|\bdial |(?:not|n't|to) connect\b/i;
 const CONNECTING = /conn|dial|tcp|reach|refused|timed? ?out/i;
 /** Ports that name a kind of server. The web's ports name none, and high ports are handed out at random. */
 const SERVICE_PORT = /^(?!(?:80|443|8080|8443)$)(?:\d{2,4}|11211|26257|27017|61616)$/;
 
-/** The end of any text after which a number can be a code or a port. */
-const ANNOUNCES_CODE = /(?:err|state|signal|code|status|port)[a-z]{0,3}\W{0,4}(?:[a-z]{1,5}-?)?$|:$/i;
-/** A number of four digits or more, or a shorter one that stands alone and is no HTTP failure. */
-const PLAIN_NUMBER = /\d{4,}|(?<=[ #=(/])(?![45]\d\d\b)\d{1,3}(?![\w/]|\.\d)/g;
+/** Behind a number's first digit: no word before it says that it is a code or a port. */
+const UNANNOUNCED = String.raw`(?<!(?:(?:err|state|signal|code|status|port)[a-z]{0,3}\W{0,4}(?:[a-z]{1,5}-?)?|:)\d)`;
+/** Six digits or more; or four or five, unless they lead a message as `1213 (40001): ` does. */
+const LONG_NUMBER = new RegExp(String.raw`\d(?<!\d\d)(?:\d{5,}|(?=\d{3})${UNANNOUNCED}\d{3,4}(?!\d|: | \())`, 'gi');
+/** Up to three digits that stand alone and are no HTTP failure. */
+const SHORT_NUMBER = new RegExp(
+  String.raw`\d(?<=[ #=(/]\d)(?!(?<=[45])\d\d\b)${UNANNOUNCED}\d{0,2}(?![\w/]|\.\d)`,
+  'gi',
+);
+/** Eight or more letters and digits that take turns: `9aXk2LmQ`. */
+const MIXED_ID = /(?<![a-z\d])(?=[a-z]{0,30}\d{1,30}[a-z]{1,30}\d)[a-z\d]{8,64}(?![a-z\d])/gi;
+const IP_ADDRESS = /\d(?<![\w.]\d)\d{0,2}(?:\.\d{1,3}){3}(?![\w.])/g;
 
 /** Zeroes the numbers that are masked whatever they are, so that events which differ in them share one masking. */
 export function withoutPlainNumbers(text: string): string {
-  return text.replace(PLAIN_NUMBER, (digits: string, at: number) => {
-    const [before, after] = [
-      text.slice(Math.max(0, at - 20), at),
-      text.slice(at + digits.length, at + digits.length + 2),
-    ];
-    const mayBeCode =
-      digits.length <= 5 && (ANNOUNCES_CODE.test(before) || (digits.length > 3 && /: | \(/.test(after)));
-    return mayBeCode ? digits : '0'.repeat(digits.length);
-  });
+  if (!/\d/.test(text)) return text;
+  const withoutIds = /\d[a-z]/i.test(text) ? text.replace(MIXED_ID, 'a0a0a0a0') : text;
+  return withoutIds.replace(IP_ADDRESS, '0.0.0.0').replace(LONG_NUMBER, '000000').replace(SHORT_NUMBER, '0');
 }
 
 function isStatus(message: string, tokens: Token[], index: number): boolean {

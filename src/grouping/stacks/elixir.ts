@@ -1,4 +1,4 @@
-import { messageIn } from '../message.ts';
+import { messageFrom } from '../message.ts';
 import type { Cause, Language } from './language.ts';
 
 /** `** (KeyError) key :fee not found`, or `** (exit) …` and `** (stop) …` around it. */
@@ -26,7 +26,7 @@ export const elixir: Language = {
       0,
     );
     const [, type, said = ''] = header[last]?.split(ERROR) ?? [];
-    const message = messageIn([said, ...header.slice(last + 1)]);
+    const message = messageFrom(said, header, last + 1);
     return [{ type, message: message.replace(TERM, '$1…'), stack: first < 0 ? [] : lines.slice(first) }];
   },
 

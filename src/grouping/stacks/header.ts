@@ -1,4 +1,4 @@
-import { loggedMessage, messageIn } from '../message.ts';
+import { loggedMessage, messageFrom } from '../message.ts';
 import { withoutPrefix } from '../prefix.ts';
 import type { Cause } from './language.ts';
 
@@ -29,7 +29,7 @@ export function causeOf(header: string[], stack: string[]): Cause {
       const match = typeIn(header[index] ?? '');
       if (!match) continue;
       const said = match.input.slice(match.index + match[0].length);
-      return { type: match[1], message: messageIn([said, ...header.slice(index + 1)]), stack };
+      return { type: match[1], message: messageFrom(said, header, index + 1), stack };
     }
   }
   const last = header.findLast((line) => line.trim() !== '') ?? '';
@@ -37,8 +37,13 @@ export function causeOf(header: string[], stack: string[]): Cause {
   return { message: /[\p{L}\d]/u.test(last) ? withoutPrefix(last) : loggedMessage(header), stack };
 }
 
-/** The error of a section that reads: header, then frames that start with `at`. */
-export function causeAbove(section: string[], framesStart = /^\s*(?:at (?!\[\w+: )|\.\.\. \d)/): Cause {
-  const first = section.findIndex((line) => framesStart.test(line));
-  return first < 0 ? causeOf(section, []) : causeOf(section.slice(0, first), section.slice(first));
+const FRAMES_START = /^\s*(?:at (?!\[\w+: )|\.\.\. \d)/;
+
+/** The error of a section that reads: words that introduce it, its header, then frames that start with `at`. */
+export function causeAbove(section: string[], introduction: RegExp, framesStart = FRAMES_START): Cause {
+  const found = section.findIndex((line) => framesStart.test(line));
+  const first = found < 0 ? section.length : found;
+  const header = section.slice(0, first);
+  if (header[0]) header[0] = header[0].replace(introduction, '');
+  return causeOf(header, section.slice(first));
 }

@@ -5,6 +5,7 @@ import { indentOf, type Language, SETS_UP, sections } from './language.ts';
 const CAUSE =
   /^\s*(?:Caused by: |(?!Suppressed)[^\s\d.:]{2,15}(?: [^\s\d.:]{1,10})? ?: (?=(?:\w+\.){2,20}\w+(?:Exception|Error)\b))/;
 const FRAME = /^\s*[^\s\d.(]{1,10} (?:[\w.@-]*\/){0,2}([^\s(]+)\(([^:)]*)(?::(\d+))?\)/;
+const INTRODUCTION = /^\s*(?:Caused by:|Exception in thread "[^"]*") /;
 const FRAMES_START = /^\s*(?:at (?!\[\w+: )|\.\.\. \d|[^\s\d.(]{1,10} [^\s(]+\([\w$]+\.(?:java|kt):\d)/;
 /** The function around a lambda: `lambda$main$0` in Java, `$module$1.invoke` in Kotlin. */
 const AROUND_LAMBDA = /lambda\$(\w+)\$\d|\$(\w+)(?:\$\d+)+\.invoke/;
@@ -21,6 +22,17 @@ const LIBRARY = new RegExp(
   ].join('|')})\\.|\\$\\$(?!inlined)|\\$Proxy|\\.access\\$`,
 );
 
+/** `com.shop.Cart.total` is in `com/shop/`. */
+function folderOfPackage(name: string): string {
+  const end = name.lastIndexOf('.', name.lastIndexOf('.') - 1);
+  let folder = '';
+  for (let start = 0, dot = name.indexOf('.'); dot >= 0 && dot <= end; dot = name.indexOf('.', start)) {
+    folder += `${name.slice(start, dot)}/`;
+    start = dot + 1;
+  }
+  return folder;
+}
+
 /** Java, Kotlin and the other JVM languages. */
 export const java: Language = {
   marker:
@@ -30,11 +42,9 @@ export const java: Language = {
     // The cause of a suppressed exception is indented as far as the frames.
     const frameIndent = Math.max(indentOf(lines[marked] ?? ''), 1);
     const startsCause = (line: string, index: number): boolean =>
-      (index > marked || line.includes('Caused by: ')) && indentOf(line) < frameIndent && CAUSE.test(line);
+      CAUSE.test(line) && indentOf(line) < frameIndent && (index > marked || line.includes('Caused by: '));
     return sections(lines, startsCause)
-      .map(([first = '', ...rest]) =>
-        causeAbove([first.replace(/^\s*(?:Caused by:|Exception in thread "[^"]*") /, ''), ...rest], FRAMES_START),
-      )
+      .map((section) => causeAbove(section, INTRODUCTION, FRAMES_START))
       .map((cause) => (cause.message === 'null' ? { ...cause, message: '' } : cause))
       .reverse();
   },
@@ -42,7 +52,7 @@ export const java: Language = {
   frameAt(stack, index) {
     const [, name, file = '', line] = FRAME.exec(stack[index] ?? '') ?? [];
     if (!name) return undefined;
-    const path = file.includes('.') ? [...name.split('.').slice(0, -2), file].join('/') : undefined;
+    const path = file.includes('.') ? folderOfPackage(name) + file : undefined;
     return { path, line: line ? Number(line) : undefined, function: name, inApp: !LIBRARY.test(name) };
   },
 

@@ -40,11 +40,11 @@ export const SETS_UP =
 export function sections(lines: string[], starts: (line: string, index: number) => boolean): string[][] {
   const all: string[][] = [];
   let from = 0;
-  lines.forEach((line, index) => {
-    if (index === 0 || !starts(line, index)) return;
+  for (let index = 1; index < lines.length; index++) {
+    if (!starts(lines[index] ?? '', index)) continue;
     all.push(lines.slice(from, index));
     from = index;
-  });
+  }
   all.push(from === 0 ? lines : lines.slice(from));
   return all;
 }

@@ -57,7 +57,7 @@ export const node: Language = {
 
   causes: (lines) =>
     sections(lines, (line) => CAUSE.test(line))
-      .map(([first = '', ...rest]) => withProperties(causeAbove([first.replace(CAUSE, ''), ...rest])))
+      .map((section) => withProperties(causeAbove(section, CAUSE)))
       .reverse(),
 
   frameAt(stack, index) {

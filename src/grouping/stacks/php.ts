@@ -4,6 +4,7 @@ import type { Cause, Language } from './language.ts';
 import { moduleOf } from './place.ts';
 
 const CALL = /^\s*#\d+ (?:([^(]+)\((\d+)\)|\[internal function\]): ([^(]+)/;
+const BEFORE_CALL = /\s(?=#\d+ (?:\/|\w:|\[internal|\{main|\S{1,300}\.php\())/;
 /** Where the error was thrown, at the end of its message. */
 const THROWN = / (?:in|at) (\S+\.php)(?::| on line )(\d+)\)?/g;
 /** A class of any name, as the runtime or a logger announces it. */
@@ -22,6 +23,12 @@ const NO_NAME = /\{closure|@anonymous|^(?:require|include)/;
 /** How far down the stack the place of a warning can be, below the handlers that made an exception of it. */
 const MOST_HANDLER_CALLS = 4;
 
+function lastMatch(pattern: RegExp, text: string): RegExpExecArray | undefined {
+  let last: RegExpExecArray | undefined;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) last = match;
+  return last;
+}
+
 /** The calls from the place of the throw on. Above it stand only the handlers that turned a warning into an exception. */
 function callsFrom(place: string, calls: string[]): string[] {
   const raised = calls.slice(0, MOST_HANDLER_CALLS).findIndex((call) => call.includes(place));
@@ -31,8 +38,9 @@ function callsFrom(place: string, calls: string[]): string[] {
 
 /** The first line of the stack is the place of the throw, written like a call. */
 function causeIn(text: string): Cause {
-  const [header = '', ...calls] = text.split(/\s(?=#\d+ (?:\/|\w:|\[internal|\{main|\S{1,300}\.php\())/);
-  const thrown = [...header.matchAll(THROWN)].at(-1);
+  const calls = text.split(BEFORE_CALL);
+  const header = calls.shift() ?? '';
+  const thrown = lastMatch(THROWN, header);
   const said = header.slice(0, thrown?.index).replace(/\sStack trace:\s*$/, '');
   const stack = thrown ? callsFrom(`${thrown[1]}(${thrown[2]}): `, calls) : ['', ...calls];
   const announced = ANNOUNCED.exec(said);
@@ -45,18 +53,22 @@ function causeIn(text: string): Cause {
   return causeOf(said.split('\n'), stack);
 }
 
+/** The runtime prints the root cause first; loggers print it last, as the previous exception. */
+function chainIn(text: string): string[] {
+  const rootLast = text.includes('revious ')
+    ? text.split(/\[previous exception\]|^Previous (?:Error|Exception):?$/m)
+    : [];
+  if (rootLast.length > 1) return rootLast.reverse();
+  return text.includes('Next ') ? text.split(/\sNext (?=[\w\\]+: )/) : [text];
+}
+
 export const php: Language = {
   marker: /\.php(?:\(\d+\): |:\d+\)|:\d+$|:\d+ Stack trace:| on line \d+$)/,
 
-  // The runtime prints the root cause first; loggers print it last, as the previous exception.
   causes(lines) {
-    const text = lines
-      .join('\n')
-      .replace(/\\([\\"/])/g, '$1')
-      .replace(REPORT, 'Uncaught $1: $2 in $3:$4');
-    const rootLast = text.split(/\[previous exception\]|^Previous (?:Error|Exception):?$/m);
-    const chain = rootLast.length > 1 ? rootLast.reverse() : text.split(/\sNext (?=[\w\\]+: )/);
-    const causes = chain.map(causeIn);
+    const unescaped = lines.join('\n').replace(/\\([\\"/])/g, '$1');
+    const text = unescaped.includes('\nTrace:') ? unescaped.replace(REPORT, 'Uncaught $1: $2 in $3:$4') : unescaped;
+    const causes = chainIn(text).map(causeIn);
     const view = text.includes('(View: ') ? VIEW.exec(text)?.[1] : undefined;
     if (!view) return causes;
     const inView = (call: string): string => {

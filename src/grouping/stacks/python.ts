@@ -1,4 +1,4 @@
-import { messageIn } from '../message.ts';
+import { messageFrom } from '../message.ts';
 import { causeOf } from './header.ts';
 import { type Cause, indentOf, type Language, sections } from './language.ts';
 import { moduleOf } from './place.ts';
@@ -34,8 +34,8 @@ function causeIn(section: string[]): Cause {
       stack,
     );
   const [announced = '', type] = ERROR.exec(section[last] ?? '') ?? [];
-  const said = [section[last]?.slice(announced.length) ?? '', ...section.slice(last + 1)];
-  return { type, message: announced.includes(':') ? messageIn(said) : '', stack };
+  const said = section[last]?.slice(announced.length) ?? '';
+  return { type, message: announced.includes(':') ? messageFrom(said, section, last + 1) : '', stack };
 }
 
 /** Whether the error was raised on purpose, and is no second bug inside an `except` block. */

@@ -18,11 +18,10 @@ const HEADERS = [
 ];
 
 function causeOf(header: string[], stack: string[]): Cause {
-  const lines = header
-    .join('\n')
-    .replace(HINTS, '')
-    .split('\n')
-    .filter((line) => line.trim() !== '');
+  const text = header.join('\n');
+  const lines = (/\^|Did you/.test(text) ? text.replace(HINTS, '').split('\n') : header).filter(
+    (line) => line.trim() !== '',
+  );
   for (const pattern of HEADERS) {
     const { type, message = '' } = lines.map((line) => pattern.exec(line)).findLast(Boolean)?.groups ?? {};
     if (type) return { type, message: withoutPrefix(message).replace(/\)?:$/, ''), stack };
