@@ -1,10 +1,20 @@
-/** `"code": 400`, `status: 'gone'` or `'loc': ['body', 'age']`, however the language quotes and spaces it. */
+/** `"code": 400`, `status = 'gone'` or `'loc': ['body', 'age']`, however the language quotes and spaces it. */
 const FIELD =
-  /(?<![\w$-])(\w{1,40})["']? ?(?::|=>) ?("(?:[^"\\\n]|\\.){0,600}"|'(?:[^'\\\n]|\\.){0,600}'|`[^`\n]{0,600}`|[[(][^[\](){}:]{0,300}[\])]|[\w.-]{1,80})/g;
+  /(?<![\w$-])(\w{1,40})["']? ?(?::|=>|= ) ?("(?:[^"\\\n]|\\.){0,600}"|'(?:[^'\\\n]|\\.){0,600}'|`[^`\n]{0,600}`|[[(][^[\](){}:]{0,300}[\])]|[\w.-]{1,80})/g;
 const MOST_DUMP_CHARS = 60_000;
 
 /** The names of each part, in lower case, the most telling first. */
-const MESSAGE_KEYS = ['message', 'msg', 'errormessage', 'error_description', 'detail', 'description', 'error', 'title'];
+const MESSAGE_KEYS = [
+  'message',
+  'msg',
+  'errormessage',
+  'error_description',
+  'detail',
+  'details',
+  'description',
+  'error',
+  'title',
+];
 const FIELD_KEYS = ['instancepath', 'datapath', 'propertypath', 'path', 'loc', 'field', 'property', 'param'];
 const STATUS_KEYS = ['statuscode', 'status', 'status_code', 'httpstatuscode', 'httpstatus'];
 const CODE_KEYS = ['code', 'errorcode', 'error_code', 'keyword', 'reason'];

@@ -3,12 +3,12 @@ import { LRUCache } from 'lru-cache';
 import type { EventContext } from './context.ts';
 import { maskMessage, wordsOf } from './masking/mask.ts';
 import { withoutPlainNumbers } from './masking/numbers.ts';
-import { routeName } from './route.ts';
 import { withNeutralValues } from './server-masks.ts';
 import { type Site, siteOf } from './site.ts';
+import { NO_STAND_INS, standInsFor, type TraceKind } from './stand-ins.ts';
 import { shortened, titleOf, withoutNamespace } from './title.ts';
 import { type RootCause, rootCauseOf } from './trace.ts';
-import { hasName, type Upstream, upstreamAt, upstreamName } from './upstream.ts';
+import { upstreamAt } from './upstream.ts';
 import { plainMessage, withoutMinifiedNames } from './wording.ts';
 
 /** Raised whenever a change gives a known event another fingerprint. */
@@ -25,8 +25,7 @@ export interface Identity {
   function?: string;
   /** The root cause's message, with its variable parts masked. */
   message: string;
-  /** Whether the event has a frame of the application, only other frames, or none. */
-  trace: 'app' | 'library' | 'none';
+  trace: TraceKind;
   /** The file of the blamed frame, as the trace prints it. */
   path?: string;
   /** The host that a failed call went to, from the event's context or else its text. */
@@ -48,10 +47,9 @@ type Bug = Omit<Identity, 'title' | 'trace' | 'path' | 'upstream'>;
 /** A message that is masked as a whole. */
 const ANY_VALUE = '0';
 /** The last exception that a message names: `Sync failed: java.io.IOException: gone`. */
-const NAMED_EXCEPTION = /^(?:.*[:\]] |.* is )?((?:\w+(?:\.|\\|::)){0,20}[A-Z]\w*(?:Error|Exception))(?:: (.*)|:?$)/s;
+const NAMED_EXCEPTION = /^(?:.*(?:[:.\]]| is) )?((?:\w+(?:\.|\\|::)){0,20}[A-Z]\w*(?:Error|Exception))(?:: (.*)|:?$)/s;
 /** Errors whose whole message is the name of a part of the program: `TemplateDoesNotExist: shop/home.html`. */
 const NAMES_A_PART = /Template|View|Route|Setting/;
-const HTTP_FAILURE = /\b[45]\d\d\b/;
 
 export function fingerprintOf(...parts: string[]): string {
   return hash('sha256', parts.join('\0')).slice(0, 10);
@@ -74,13 +72,6 @@ function countedMessage({ type, frame }: RootCause, said: string): string {
   return type && !message.includes(' ') && NAMES_A_PART.test(type) && /^\w/.test(message) ? `"${message}"` : message;
 }
 
-/** Several services can share one address. Their answers then differ in the path that was called, or in our own route. */
-function calledName(upstream: Upstream, said: string, route: string | undefined): string {
-  const name = upstreamName({ ...upstream, host: withNeutralValues(upstream.host) });
-  const path = hasName(upstream) || !HTTP_FAILURE.test(said) ? undefined : (upstream.path ?? route);
-  return path ? name + routeName(withNeutralValues(path)) : name;
-}
-
 /**
  * The words of the root cause alone. Two layers print one exception with and without its package and the application's
  * frames, and a logger puts its own words before it.
@@ -92,18 +83,31 @@ function causeWords(type: string, said: string, wordsIn: (message: string) => st
   return [kind === 'Error' ? '' : withoutNamespace(kind), wordsIn(message)];
 }
 
+/** All that decides an event's bug, in the order in which the cache's key holds it. */
+type Parts = [
+  service: string,
+  type: string,
+  site: string,
+  route: string,
+  called: string,
+  trace: string,
+  isData: string,
+  codes: string,
+  message: string,
+];
+
 function bugOf(key: string): Bug {
-  const [service = '', type = '', own = '', called = '', trace, isData, codes = '', ...rest] = key.split('\0');
+  const [service, type, site, route, called, trace, isData, codes, ...rest] = key.split('\0') as Parts;
   const said = rest.join(' ');
   const counted = `${isData ? ANY_VALUE : said} ${codes}`.trim();
   const message = maskMessage(counted, trace === 'app');
   const words = wordsOf(message);
   const pinnedWords = (text: string): string =>
     trace === 'app' && text === counted ? words : wordsOf(maskMessage(text, true));
-  const isKnownAlready = called === '' || message.includes(called.replace(/^:/, ''));
   // Which of a client's functions noticed the failure says nothing, once the host is known.
-  const kept = trace === 'library' && /^[a-z]/.test(called) ? '' : own;
-  const name = isKnownAlready ? own : `${kept} → ${called}`.trim();
+  const isNew = called !== '' && !message.includes(called.replace(/^:/, ''));
+  const own = isNew && trace === 'library' && /^[a-z]/.test(called) ? '' : site;
+  const name = [own, route, isNew && `→ ${called}`].filter(Boolean).join(' ');
   // Loggers print or drop a plain `Error: ` as they please.
   const parts = [type === 'Error' ? '' : type, name, words];
   return {
@@ -121,7 +125,8 @@ const MOST_KEY_CHARS = 3000;
 const bugs = new LRUCache<string, Bug>({ max: 4096 });
 
 /** All that a bug holds is cut from its key, which is a copy: a slice of the text would keep the event in memory. */
-function bugFor(key: string): Bug {
+function bugFor(parts: Parts): Bug {
+  const key = parts.join('\0');
   const known = bugs.get(key);
   if (known) return known;
   const bug = bugOf(key);
@@ -138,39 +143,35 @@ export function identityOf(service: string, text: string, options: IdentityOptio
   const { type, frame, language, codes } = cause;
   const trace = frame ? (frame.inApp ? 'app' : 'library') : 'none';
   const site = frame && language ? siteOf(frame, language) : NO_SITE;
-  const isNamed = trace === 'app' && !site.isNameless && !cause.isHandler;
-  const route = trace === 'app' && !isNamed && context?.route ? ` ${routeName(withNeutralValues(context.route))}` : '';
   const address = context?.upstream ?? cause.address;
   const upstream = address ? upstreamAt(address) : undefined;
-
   const said = plainMessage(cause.message);
   const message = countedMessage(cause, said);
-  const called = upstream && !isNamed ? calledName(upstream, message, route ? undefined : context?.route) : '';
-  const isData = cause.isBadInput || isMissingData(cause, message);
-  const kind = type ? withNeutralValues(type) : '';
-  const details = codes ? withNeutralValues(codes) : '';
-  const parts = [
+  const isNamed = trace === 'app' && !site.isNameless && !cause.isHandler;
+  const { route, called } = isNamed ? NO_STAND_INS : standInsFor(trace, message, context?.route, upstream);
+  const bug = bugFor([
     service,
-    kind,
-    site.name + route,
+    type ? withNeutralValues(type) : '',
+    site.name,
+    route,
     called,
     trace,
-    isData ? 'data' : '',
-    details,
+    cause.isBadInput || isMissingData(cause, message) ? 'data' : '',
+    codes ? withNeutralValues(codes) : '',
     withoutPlainNumbers(message),
-  ];
-  const bug = bugFor(parts.join('\0'));
-
+  ]);
   const host = upstream && (upstream.port ? `${upstream.host}:${upstream.port}` : upstream.host);
+  const title = titleOf({
+    type,
+    message: codes ? `${said} ${codes}`.trimStart() : said || (cause.wrapperMessage ?? ''),
+    function: trace === 'library' && called ? '' : site.short,
+    route,
+    called: called && upstream && !said.includes(upstream.host) ? host + called.replace(/^[^/]*/, '') : '',
+  });
   return {
     fingerprint: bug.fingerprint,
     service,
-    title: titleOf({
-      type,
-      message: codes ? `${said} ${codes}`.trimStart() : said || (cause.wrapperMessage ?? ''),
-      place: site.short + route,
-      host: called && upstream && (hasName(upstream) ? upstream.host : upstream.host + called),
-    }),
+    title,
     type: bug.type,
     function: bug.function,
     message: bug.message,

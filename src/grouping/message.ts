@@ -18,6 +18,9 @@ const VAGUE =
 /** The place and the lines of a quoted piece of code: `/app/cart.js:12:3` or `→ 12 total += price`. */
 const EXCERPT = /^\S{1,300}:\d+:\d+$|^(?:[→>] *)?\d+(?: |$)/;
 
+/** A property of an object that is printed without brackets: `status = StatusCode.UNAVAILABLE`. */
+const ASSIGNMENT = /^\s*\w+ = /;
+
 /** The lines from an opening bracket at the end of one line to the bracket that closes it. */
 function blockAt(lines: string[], start: number): string {
   const block: string[] = [];
@@ -33,10 +36,11 @@ function blockAt(lines: string[], start: number): string {
 
 /** What an object that is printed over several lines says, behind the words that introduce it. */
 function blockMessage(lines: string[], start: number, text: string): string | undefined {
-  if (!text.endsWith('{') && !text.endsWith('[')) return undefined;
+  const opens = text.endsWith(':') ? ASSIGNMENT.test(lines[start + 1] ?? '') : /[[{]$/.test(text);
+  if (!opens) return undefined;
   const block = blockAt(lines, start);
   const summary = summaryOf(dumpIn(block), text.endsWith('[') || block.includes('[ {'));
-  return summary && `${text.slice(0, -1).trimEnd()} ${summary}`.trimStart();
+  return summary && `${text.replace(/ ?[[{]$/, '')} ${summary}`.trimStart();
 }
 
 /**

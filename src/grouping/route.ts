@@ -14,3 +14,20 @@ export function routeName(route: string): string {
   const isValue = (segment: string): boolean => /\d\d|^\d|[@%[]/.test(segment) || looksRandom(segment);
   return `/${kept.map((segment) => (isValue(segment) && !MOUNT.test(segment) ? '*' : segment)).join('/')}`;
 }
+
+const SERVER_ERROR = /\b5\d\d\b|Server Error/;
+/** The words of `HTTP 500 POST /orders`, `Internal Server Error: /orders` or `request completed status=502 in 9ms`. */
+const REQUEST_WORD =
+  /^(?:https?|get|post|put|patch|delete|head|options|request|response|completed|finished|responded|errored|failed|with|in|on|status\w*|code|internal|server|error|service|unavailable|bad|gateway|timeout|ms|[\d.]+\w{0,2}|)$/i;
+const TARGET = /(?<!\S)(?:https?:\/\/[^\s/]+|(?=\/))([^\s?]*)\S*/;
+const LONGEST_REQUEST_LINE = 500;
+
+/**
+ * The route of a message that says no more than that a request failed. Nothing else tells two such bugs apart. The
+ * path in the message comes first, since every source has it.
+ */
+export function failedRoute(message: string, route: string | undefined): string | undefined {
+  if (message.length > LONGEST_REQUEST_LINE || !SERVER_ERROR.test(message)) return undefined;
+  const words = message.replace(TARGET, '').split(/[\s:=,()[\]-]+/);
+  return words.every((word) => REQUEST_WORD.test(word)) ? (TARGET.exec(message)?.[1] ?? route) : undefined;
+}

@@ -7,6 +7,8 @@ import { withoutPrefix } from './prefix.ts';
 type Field = [key: string, value: string];
 
 const MESSAGE = /^(?:fields\.|jsonpayload\.)?(?:msg|message|@m|@mt|renderedmessage|event|log|text|textpayload|body)$/;
+/** Heroku's router has no message: `code=H10 desc="App crashed"`. */
+const DESCRIPTION = /^desc(?:ription)?$/;
 const ERROR_KEY = 'e|err|error|exc|exception|panic|recover|recovered|cause|previous';
 const ERROR = new RegExp(`(?:^|\\.)(?:${ERROR_KEY})(?:[._]?(?:message|msg|value))?$`);
 const ERROR_TYPE = new RegExp(`(?:^|\\.)(?:${ERROR_KEY})[._]?(?:type|class|name|kind)$`);
@@ -92,7 +94,7 @@ export function unwrap(line: string, isPanic = false): string | undefined {
     .map(([key, value]) => (key.includes('cause.') ? `Caused by: ${value}` : value))
     .join('\n');
   const others = fields.filter((field) => !isStack(field));
-  const message = deepest(others, MESSAGE)?.trim();
+  const message = (deepest(others, MESSAGE) ?? (json ? undefined : deepest(others, DESCRIPTION)))?.trim();
   const error = [deepest(others, ERROR_TYPE), deepest(others, ERROR)].filter(Boolean).join(': ');
   // JSON that merely follows a sentence is a logger's context. Behind a colon it is what the sentence is about.
   const isContext = json !== undefined && /[^\s:=,([]\s+$/.test(head.slice(-80)) && withoutPrefix(head) !== '';

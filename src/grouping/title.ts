@@ -17,10 +17,10 @@ const WRAPPERS = /^.*(?:nested exception is|with root cause|[Cc]aused by:) (?=\S
 export interface TitleParts {
   type?: string;
   message: string;
-  /** The function, with whatever stands in for it. */
-  place?: string;
-  /** The host that was called, where it stands in for the function. */
-  host?: string;
+  /** These three are empty where they would add nothing. */
+  function: string;
+  route: string;
+  called: string;
 }
 
 /** Cuts between words: half a word would count as a word, and half a secret would escape redaction. */
@@ -42,11 +42,18 @@ function condensed(message: string): string {
 export const withoutNamespace = (type: string): string =>
   type.slice(Math.max(type.lastIndexOf('.'), type.lastIndexOf('\\')) + 1);
 
+function placeOf({ message, function: name, route, called }: TitleParts): string {
+  if (!route && !called) return name && `in ${name}`;
+  const isNew = route !== '' && !message.includes(route);
+  return [name && `in ${name}`, isNew && `on ${route}`, called && `calling ${called}`].filter(Boolean).join(' ');
+}
+
 /** `TypeError: x is null (in cart.total)`. Behind a long message the place would be cut off, so it then comes first. */
-export function titleOf({ type, message, place, host }: TitleParts): string {
+export function titleOf(parts: TitleParts): string {
+  const { type, message } = parts;
   const kind = type && withoutNamespace(type);
-  const where = host && !message.includes(host) ? `calling ${host}` : place && `in ${place}`;
-  const room = VISIBLE_CHARS - (kind?.length ?? 0) - (where?.length ?? 0) - ':  ()'.length;
+  const where = placeOf(parts);
+  const room = VISIBLE_CHARS - (kind?.length ?? 0) - where.length - ':  ()'.length;
   const said = message.length > room ? condensed(message) : message;
   if (kind && where && said.length > room) return `${kind} ${where}: ${said}`;
   const error = kind && said ? `${kind}: ${said}` : kind || said;

@@ -25,6 +25,8 @@ const FAILED_CALLS = [
   String.raw`\b(?:${METHOD})(?: "| request for "|\] to \[)(${URL})`,
   // 503 from GET https://…; `GET https://…` resulted in
   String.raw`(?:from |\x60)(?:${METHOD}) (${URL})`,
+  // POST https://… failed
+  `(?:${METHOD}) (${URL})(?= (?:failed|returned|responded|answered|timed out))`,
   // Connection refused (api.example.com:443); attempted address: api.example.com:443
   String.raw`(?:(?:refused|known\.?|unavailable) \(|attempted address(?:es)?: )(${NAME}:\d{2,5})`,
 ];

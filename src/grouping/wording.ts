@@ -9,11 +9,11 @@ const PAGE = /<(?:!doctype html|html[ >]|pre class=)/i;
 const PAGE_TITLE = /<(?:title|h1)>([^<]{1,200})/i;
 /** What libraries and servers append to a message: the statement with its values, the request, the template's path. */
 const APPENDIX =
-  / \((?:Connection: [^()]{1,200}, )?SQL: | \[SQL: | \(View: | \(attempted merging values |, client: \S+, server: /;
+  / \((?:Connection: [^()]{1,200}, )?SQL: | \[SQL: | \(View: | \(attempted merging values |, client: \S+, server: |, referer: | for query (?=[A-Z]{4}|\/\*)/;
 /** A validator's complaints on one line: `[{"path": ["age"], "message": "Required"}]`. */
 const COMPLAINTS = /\[ ?\{ ?["']?\w+["']?:/;
 /** Part of every match of the patterns above, and far quicker to rule out. */
-const HINT = /, b?["']|<[!hHp]|SQL: |\(View: |\(attempted |, client: |\[ ?\{/;
+const HINT = /, b?["']|<[!hHp]|SQL: |\(View: |\(attempted |, (?:client|referer): |for query |\[ ?\{/;
 
 function withoutPage(message: string): string {
   const start = message.search(PAGE);

@@ -150,7 +150,7 @@ describe('the route', () => {
     expect(bugsIn(inline, { route: '/api/v2/orders/7' }, { route: '/api/v2/refunds/7' })).toBe(2);
     expect(bugsIn(inline, { route: '/7412/orders' }, { route: '/88/orders' })).toBe(1);
     expect(identityOf('shop', inline, { context: { route: '/refund' } }).title).toBe(
-      `${NULL_PLAN} (in orders /refund)`,
+      `${NULL_PLAN} (in orders on /refund)`,
     );
   });
 
@@ -161,6 +161,24 @@ describe('the route', () => {
     'Request failed\njava.lang.NullPointerException: null',
   ])('does not count for %j', (text) => {
     expect(bugsIn(text, {}, { route: '/orders' }, { route: '/refund' })).toBe(1);
+  });
+});
+
+describe('a failed request with nothing more to say', () => {
+  it('is one bug for each status and first segment', () => {
+    const texts = [
+      '500 POST /orders/7',
+      '500 POST https://shop.example.com/orders/8?x=1',
+      '502 POST /orders/7',
+      '500 POST /refund',
+    ];
+    expect(countBugs(texts.map((text) => `HTTP ${text}`))).toBe(3);
+  });
+
+  it('takes the route from its context where it names none', () => {
+    const text = 'request completed status=500';
+    expect(bugsIn(text, { route: '/orders/7' }, { route: '/orders/8' }, { route: '/refund' })).toBe(2);
+    expect(identityOf('shop', text, { context: { route: '/refund' } }).title).toBe(`${text} (on /refund)`);
   });
 });
 

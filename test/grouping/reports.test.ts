@@ -85,6 +85,23 @@ describe('a title', () => {
       'a.SyncException: Stock sync failed\n\tat com.shop.Stock.sync(Stock.java:3)\nCaused by: java.io.EOFException\n\t... 1 more',
       'EOFException: Stock sync failed (in Stock.sync)',
     ],
+    [
+      'a gRPC call',
+      raised(
+        'grpc._channel._InactiveRpcError: <_InactiveRpcError of RPC that terminated with:\n\tstatus = StatusCode.NOT_FOUND\n\tdetails = "No such ledger"\n>',
+      ),
+      '_InactiveRpcError: <_InactiveRpcError of RPC that terminated with: No such ledger status=StatusCode.NOT_FOUND (in cart.total)',
+    ],
+    [
+      "Heroku's router",
+      'at=error code=H10 desc="App crashed" method=GET path="/a" dyno= status=503',
+      'App crashed code=H10 status=503',
+    ],
+    [
+      'PHP in a folder with a space',
+      'Uncaught TypeError: late in C:\\My Sites\\shop\\Cart.php:3\nStack trace:\n#0 C:\\My Sites\\shop\\pay.php(9): Cart->total()',
+      'TypeError: late (in Cart.total)',
+    ],
     ['frames alone', '    at total (/app/cart.js:1:1)', 'Error in cart.total'],
   ])('says what failed for %s', (_, text, expected) => {
     expect(title(text)).toBe(expected);

@@ -19,7 +19,9 @@ export const dotnet: Language = {
   causes(lines, marked) {
     const innermost = lines.slice(0, marked).join('\n').split('---> ').at(-1) ?? '';
     const header = innermost.replace(/^Unhandled exception\. /, '').split('\n');
-    return [causeOf(header, lines.slice(marked))];
+    const cause = causeOf(header, lines.slice(marked));
+    // Some loggers glue the class to their own sentence: `… executing the request.System.IOException: `.
+    return [{ ...cause, type: cause.type?.replace(/^[a-z]+\.(?=[A-Z]\w*\.)/, '') }];
   },
 
   frameAt(stack, index) {

@@ -5,8 +5,8 @@ import { moduleOf } from './place.ts';
 
 const CALL = /^\s*#\d+ (?:([^(]+)\((\d+)\)|\[internal function\]): ([^(]+)/;
 const BEFORE_CALL = /\s(?=#\d+ (?:\/|\w:|\[internal|\{main|\S{1,300}\.php\())/;
-/** Where the error was thrown, at the end of its message. */
-const THROWN = / (?:in|at) (\S+\.php)(?::| on line )(\d+)\)?/g;
+/** Where the error was thrown, at the end of its message. Only an absolute path can hold spaces. */
+const THROWN = / (?:in|at) (\S+\.php|(?:\/|\w:\\)(?:(?! in | at )[^:\n]){1,300}\.php)(?::| on line )(\d+)\)?/g;
 /** A class of any name, as the runtime or a logger announces it. */
 const ANNOUNCED = /(?:Uncaught |\[object\] \()([A-Z][\w\\]*)(?:\(code: [\w-]*\))?: /;
 

@@ -35,7 +35,9 @@ function causeIn(section: string[]): Cause {
     );
   const [announced = '', type] = ERROR.exec(section[last] ?? '') ?? [];
   const said = section[last]?.slice(announced.length) ?? '';
-  return { type, message: announced.includes(':') ? messageFrom(said, section, last + 1) : '', stack };
+  const message = announced.includes(':') ? messageFrom(said, section, last + 1) : '';
+  // A pool of processes wraps an error in one whose message is the quoted traceback.
+  return message === '"""' ? { message: '', stack } : { type, message, stack };
 }
 
 /** Whether the error was raised on purpose, and is no second bug inside an `except` block. */
