@@ -19,7 +19,10 @@ const SERVICE_PORT = /^(?!(?:80|443|8080|8443)$)(?:\d{2,4}|11211|26257|27017|616
 /** Behind a number's first digit: no word before it says that it is a code or a port. */
 const UNANNOUNCED = String.raw`(?<!(?:(?:err|state|signal|code|status|port)[a-z]{0,3}\W{0,4}(?:[a-z]{1,5}-?)?|:)\d)`;
 /** Six digits or more, but for the tail of an id, whose length counts; or four or five, unless they lead a message as `1213 (40001): ` does. */
-const LONG_NUMBER = new RegExp(String.raw`\d(?<!\d\d)(?:(?<!_\d)\d{5,}|(?=\d{3})${UNANNOUNCED}\d{3,4}(?!\d|: | \())`, 'gi');
+const LONG_NUMBER = new RegExp(
+  String.raw`\d(?<!\d\d)(?:(?<!_\d)\d{5,}|(?=\d{3})${UNANNOUNCED}\d{3,4}(?!\d|: | \())`,
+  'gi',
+);
 /** Up to three digits that stand alone and are no HTTP failure. */
 const SHORT_NUMBER = new RegExp(
   String.raw`\d(?<=[ #=(/]\d)(?!(?<=[45])\d\d\b)${UNANNOUNCED}\d{0,2}(?![\w/]|\.\d)`,
