@@ -165,7 +165,8 @@ class Scanner {
     const before = this.before();
     const pair = { key, role: roleOf(key), separator, before, isLiteral: this.sees(syntax.LITERAL, end) };
     if (word && this.isNoKey(pair, end)) return undefined;
-    if (separator === '=' && (syntax.QUERY_BEFORE.test(before) || this.sees(syntax.QUERY_GOES_ON, end))) {
+    const isForm = syntax.QUERY_BEFORE.test(before) || syntax.FORM_FIELD.test(key);
+    if (separator === '=' && (isForm || this.sees(syntax.QUERY_GOES_ON, end))) {
       const extent = pair.role === 'password' ? syntax.WORD_VALUE : syntax.QUERY_VALUE;
       return { key: syntax.FREE_TEXT_PARAMETER.test(key) ? '' : key, place: 'data', extent };
     }

@@ -13,7 +13,7 @@ export const REST_OF_LINE = /.*/y;
 export const LINE_BREAK = /\n/y;
 /** A line that starts with a word ends any dump that was cut off above it. */
 export const MARGIN = /[A-Za-z#]/y;
-export const LINE_OPENING = /\n[ \t]*(?:[-<>] )?$/;
+export const LINE_OPENING = /\n[ \t]*(?:[-<>] |:)?$/;
 
 export const CODE_LINE = sticky([
   /(?<frame>[ \t]*at (?!\[Source).+?(?= \{\r?\n|\r?\n|$))/, // at total (/app/cart.js:2:21)
@@ -37,7 +37,7 @@ export const KEY = sticky([
   /Content-Disposition: form-data; name=(?:\\*"|\\x22|&quot;)?(?<part>[\w.[\]-]{1,99}).{0,300}(?:\r?\n.{1,200}){0,3}\r?\n\r?\n/,
   // A database or validator repeats what it was given: Duplicate entry 'a', rejected value [a], VALUES (a)
   /(?<echo>(?:Duplicate entry|row contains|(?:rejected|key) value(?: is)?|[Vv]alue(?: was)?(?= ['\x22`])|VALUES|(?<=\) ?)values|IDENTIFIED BY|\] -|Path `[\w.]{1,99}`) ?(?=['"`([])(?<![eE])|(?<=\))=(?=\())/,
-  /(?<![^\s"'])(?<flag>-p(?=[^\s=]{0,40}[\dA-Z!@#$%])|-p(?<=mysql.{0,300})|--?[A-Za-z][\w.-]{0,99}(?=[= ]))(?:=| (?!-))?/,
+  /(?<![^\s"'[])(?<flag>-p(?=[^\s=]{0,40}[\dA-Z!@#$%])|-p(?<=mysql.{0,300})|--?[A-Za-z][\w.-]{0,99}(?=[= ]|, \w))(?:=|,? (?!-))?/,
   `(?:(?<word>(?:(?:[Aa]pi|API|[Ss]ecret|[Aa]ccess|[Ff]irst|[Ll]ast|[Ff]ull|[Cc]ard|[Pp]hone|[Aa]ccount) )?${NAME})` +
     `|[bu]?(?<quote>["'])(?<quoted>(?:(?!\\k<quote>)[^\\\\\\n]){1,99})\\k<quote>|(?:\\[|\\((?=[^()\\n]{1,99}\\)=\\())(?<bracketed>[^[\\]\\n]{1,99}?)[\\])])${SEPARATOR}`,
 ]);
@@ -48,10 +48,10 @@ export const DATA_LINE = sticky([
   /[A-Z][A-Z\d_]*=|[A-Z][A-Z\d]*_\w+: /, // DB_HOST=db
   /[\w.-]+ +=>? +|[\w.-]+=[^=\n]*(?:\n|$)/, // total = 12
   /(?<=[:\n] *\r?\n[ -]*|\n[ -]*[\w.-]{1,99}:(?: .{0,300})?\r?\n[ -]*)[\w.-]+:\s(?<=[ -][\w.-]+:\s|\n[a-z][\w.-]*:\s)/, // below another key
-  /(?<=[ -])[\w.-]+: .{0,300}\r?\n[ -]*[\w.-]+:\s|[a-z][\w.-]*: (?:['"].{0,300}['"],|\S*\r?\n[a-z][\w.-]*:\s)/, // above one
+  /(?<=[ -])[\w.-]+: .{0,300}\r?\n[ -]*[\w.-]+:\s|[a-z][\w.-]*: (?:['"].{0,300}['"],|(?<=\n.{1,99}).{0,300}\r?\n[a-z][\w.-]*:\s)/, // above one
 ]);
 
-export const BLOCK_GOES_ON = /[ \t]*(?:[-<>] )?(?:[\w.-]{1,99}(?::\s| ?=)|(?<=- ))/y;
+export const BLOCK_GOES_ON = /[ \t]*(?:[-<>] |:)?(?:[\w.-]{1,99}(?::\s| ?=)|(?<=- ))/y;
 
 export const OPENING = /(?<![\w)\]}\u00c0-\uffff])(?!","\w{1,99}":)(?:[bur]?['"]|`(?=[^`'\n]{0,99}`|[^`\n]{0,99}"))/y;
 export const UNESCAPED_DUMP = /(?<=(["']))[[{]{1,3} ?\1(?![,:\s)\]])/y;
@@ -117,6 +117,8 @@ export const AUTH_SCHEME = /^(?:Bearer|Basic|Token|Digest|Negotiate|NTLM|ApiKey|
 /** The name before a value in a list or beside it: `'X-Token', ` and `name: 'DB_PASSWORD', value: `. */
 export const NAME_BEFORE = /([\w-]{1,40})["']?[,\s]\s*(?:["']?value["']?[:=] ?)?b?["']?$/;
 export const LIST_HEADER = /authorization$|cookies?$/i;
+/** `user[name]` and `user%5Bname%5D` name a form's field. */
+export const FORM_FIELD = /[A-Za-z](?:\]|%5D)$/;
 export const QUERY_BEFORE = /[?&]$|&amp;$/;
 /** In a query these hold what a user typed, or a secret. */
 export const FREE_TEXT_PARAMETER = /^(?:message|msg|state|reason)$/;
@@ -135,7 +137,7 @@ export const SQL_LITERAL = /(?<=(?:[=<>(,|]|\b(?:like|and|between|then|else|by|p
 
 /** A parser repeats its input: `invalid input syntax for type uuid: "a"`, `'a' is not a valid date`. */
 export const ECHO_BEFORE =
-  /\b(?:input|got|received|parsing|parse|convert|literal|string|but was|actual|given)\b[^'"\n]{0,40}$/i;
+  /\b(?:input|invalid value|got|received|parsing|parse|convert|literal|string|but was|actual|given)\b[^'"\n]{0,40}$/i;
 export const ECHO_AFTER =
   /(["'])[^\n"']{1,200}\1 (?:is (?:not an? |not valid|invalid)|(?<length>is too |does not match '))/y;
 export const VARIABLE_IN_RUN = /[A-Z][A-Z\d_]{1,99}=(?:\S{0,999} [A-Z][A-Z\d_]{1,99}=|(?<=[A-Z]=\S{0,999} \w+=))/y;

@@ -8,6 +8,7 @@ import { gatherEvidence } from '../../src/code/locator/evidence.ts';
 import { heatOf } from '../../src/code/locator/heat.ts';
 import { selectExcerpts } from '../../src/code/locator/select.ts';
 import { createPolicy } from '../../src/code/policy.ts';
+import { redact } from '../../src/text/redact.ts';
 import { git } from '../support/process.ts';
 import { type LocateCase, loadLocateCases, scoreExcerpts } from './locate-cases.ts';
 
@@ -91,7 +92,10 @@ function timeGenerated(files: number) {
   rmSync(dir, { recursive: true });
 }
 
-const cases = loadLocateCases();
+// With --redacted, the locator gets each trace as an issue stores it.
+const cases = loadLocateCases().map((bug) =>
+  process.argv.includes('--redacted') ? { ...bug, text: redact(bug.text) } : bug,
+);
 if (cases.length > 0) {
   await measureHits(cases);
   printTimes('Real repositories', cases.map(time));
