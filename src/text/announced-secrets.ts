@@ -12,6 +12,8 @@ const ANNOUNCED = [
   /\b(Basic )(?=[A-Za-z\d+/]{0,40}(?:=|[a-z][A-Z]{2}|[A-Z]\d[A-Za-z]))[A-Za-z\d+/]{8,}={0,2}/g,
   // password is hunter22
   /(\bpass(?:word|phrase)(?: is| was)? )(?=[^\s"']{0,30}\d)(?=[^\s"']{0,30}[a-z])[\w!@#$%*+=-]{7,}(?![\w./-]*\/)/gi,
+  // your code is 482913, PIN 4821
+  /(\b(?:OTP|PIN|CVV|(?:your|verification|security|one-time) code)(?: is)?:? )\d{3,8}\b/gi,
   // https://abc123…@host
   /(:\/\/)(?=[\w-]{0,40}\d)[\w-]{16,500}(?=:?@)/g,
   // user:abc@tcp(host)
@@ -28,8 +30,8 @@ const SECRET_BEFORE =
   /(?:pass(?:word|wd|phrase)|secret|token|credentials?|signature|session|cookie|jwt|\bAUTH|(?:api|access|private|license|signing|invalid|bad|with)[ _-]?key|_key|reset|invit\w+|verif\w+|confirm\w*|activat\w+|magic[\w-]*|unsubscribe|hooks?)(?:\/(?:\w{1,12}\/)?|(?:[ :]+(?!\w*id\b|request|order|job|commit|user|account|customer)[a-z]{1,12}){0,3}[ :("'`[]{1,4})$/i;
 const SECRET_AFTER = /^["'`]? is (?:not a valid|an invalid) [\w ]{0,12}(?:key|token|password|secret)/i;
 /** The arguments of a command, a call or a record: `Command failed: login ann `, `Login(ann,` */
-const ARGUMENT_BEFORE = /\b(?:command|cmd|exec|running)\b.*[ '"]$|\w\((?:[^()]*, ?)?$/i;
-const ID_BEFORE = /(?:id|request|trace|sha\d*|digest|checksum|integrity|etag|cursor)\W{1,4}$/i;
+const ARGUMENT_BEFORE = /\b(?:command|cmd|exec|running|login)\b.*[ '"]$|\bkey\W{1,3}$|\w\((?:[^()]*, ?)?$/i;
+const ID_BEFORE = /(?:id(?:-2)?|request|trace|sha\d*|digest|checksum|integrity|etag|cursor)\W{1,4}$/i;
 /** `cus_9aXk2LmQ`, `sha512-9aXk2LmQ` */
 const PREFIXED_ID = /^(?:[a-z]{2,6}_(?:test_|live_)?[A-Za-z\d]{8,28}$|sha\d+-|_Z)/;
 

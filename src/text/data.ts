@@ -124,9 +124,9 @@ class Scanner {
   private escaped(start: number): boolean {
     const opening = this.peek(syntax.ESCAPED_SYNTAX)?.[0];
     if (!opening) return false;
-    if (opening.startsWith('&')) this.at = this.text.length;
+    if (opening.endsWith(';')) this.at = this.text.length;
     else this.take(syntax.REST_OF_LINE);
-    const line = decode(this.text.slice(start, this.at), opening.startsWith('&') ? ENTITIES : BACKSLASHES);
+    const line = decode(this.text.slice(start, this.at), opening.endsWith(';') ? ENTITIES : BACKSLASHES);
     this.descend(start, line, { ...this.scope, holdsWords: false });
     return true;
   }
@@ -148,9 +148,9 @@ class Scanner {
     const form = pair && this.formOf(pair.groups ?? {}, start + pair[0].length);
     if (!pair || !form) return false;
     this.at += pair[0].length;
+    this.take(syntax.MARKER_OF_TYPE);
     if (this.escaped(start)) return true;
     this.previous = form;
-    this.take(syntax.MARKER_OF_TYPE);
     if (!this.string(form) && !this.open(form)) this.bare(form, form.extent);
     return true;
   }
@@ -206,6 +206,7 @@ class Scanner {
       extent,
     });
     if (separator === ' ') return role === 'password' || isPersonal ? form('prose') : undefined;
+    if (/^param|^bind/i.test(key) && (this.inSql || /(?:\n|=> )$/.test(before))) return form('data', syntax.LINE_VALUE);
     const isAssignment = separator.includes(' =') && (isLiteral || this.inSql);
     if (isAssignment || this.sees(syntax.VARIABLE_IN_RUN) || (role === 'input' && isLiteral)) {
       return form(isAssignment && !isLiteral ? 'fields' : 'data');

@@ -36,9 +36,9 @@ const SENSITIVE: [Role, RegExp][] = [
 
 /** A name that only speaks of a secret: `token_type`, `password_file`, `max_tokens`. */
 const ABOUT_A_SECRET = endsIn(`
-  type status method scheme provider algorithm version count length size limit ttl timeout expiry expires_(?:in|at)
+  type mode domain source status method scheme provider algorithm version count length size limit ttl timeout expiry expires_(?:in|at)
   url uri endpoint path file error exception message reason (?:secret|key|cookie|token)_name public_key_token
-  (?:max|min|input|output|total|prompt|completion)_tokens
+  (?:max|min|input|output|total|prompt|completion)_tokens tokens_used
 `);
 
 const ROLES: [Role, RegExp][] = [
@@ -55,7 +55,7 @@ const ROLES: [Role, RegExp][] = [
     'trace',
     endsIn(`
       (?:request|req|trace|span|correlation|transaction|job|task|run|event|message|execution|insert)_?id trace(?:parent)?
-      commit sha revision digest checksum etag fingerprint public_key_token idempotency_key
+      cf_ray amz_id_2 commit sha revision digest checksum etag fingerprint public_key_token idempotency_key
     `),
   ],
   [
@@ -67,10 +67,10 @@ const ROLES: [Role, RegExp][] = [
       instance runtime project metric memory cpu region zone env environment stage phase step action operation op event job task queue topic channel
       bucket image database db schema table column constraint index collection model entity resource target class
       controller handler function func routine caller view template thread driver dialect provider backend adapter
-      field property attribute ^param loc keyword rule validation expected required allowed missing format pattern
+      field property attribute ^param$ loc keyword rule validation expected required allowed missing format pattern
       scope role permission algorithm alg currency locale mode accept connection cache_control charset unit plan
       count length size limit max min maximum minimum offset page position ^line lineno col pid attempt retry retries
-      total quantity bytes timeout duration elapsed latency ms seconds ttl delay retry_after time timestamp ts ^date ^at
+      total used quantity bytes timeout duration elapsed latency ms seconds ttl delay retry_after time timestamp ts ^date ^at
       expiry expires_(?:in|at) [a-z]+ed_at (?:max|min|input|output|total|prompt|completion)_tokens
       (?:host|file|revision|log|table|column|field|class|type|method|function|service|queue|bucket|db|database|model|index|constraint|error|code|job|task|event|operation|secret|key|cookie|token|param|property|app|module|container|pod|resource)_name
     `),

@@ -15,8 +15,8 @@ const CARD_ISSUER = /^(?:4\d{15}|(?:5[1-5]|2[2-7]|6[0245]|35)\d{14}|3[47]\d{13}|
 const NO_PERSON =
   /^(?:git|celery|this|super)@|@\d+(?:x|\.\d+\.\d+.*)\.\w+$|\.(?:gserviceaccount\.com|[cm]?[jt]sx?|java|rb|go|php|png|service|internal|local)$/;
 
-/** `2.2.6.4`, `19.3.0.1`. Few public addresses start with three such small numbers, or end in zero. */
-const LIKELY_VERSION = /^(?:[12]?\d\.){3}|\.0$/;
+/** `2.2.6.4`, `19.3.0.1`. Few public addresses start with such small numbers, or end in zero. */
+const LIKELY_VERSION = /^(?:[12]?\d\.){3}|^[1-4]?\d\.(?:\d\d?\.)?0\.|\.0$/;
 
 const NOT_PUBLIC = new BlockList();
 for (const range of '0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.168.0.0/16 224.0.0.0/3'.split(
@@ -64,14 +64,20 @@ const KINDS: Kind[] = [
   {
     name: 'phone',
     pattern: standalone(
-      /(?:\+[1-9](?:[ ().-]{0,2}\d){9,14}|\([2-9]\d\d\) ?\d{3}-\d{4}|[2-9]\d\d-\d{3}-\d{4})(?![\w-])/,
+      /(?:\+[1-9](?:[ ().-]{0,2}\d){9,14}|\([2-9]\d\d\) ?\d{3}-\d{4}|[2-9]\d\d(?:-\d{3}-|\.\d{3}\.)\d{4}|0[1-9]\d{3} \d{6}|0[1-9](?: \d\d){4}(?! \d\d))(?![\w-])/,
     ),
   },
   {
+    name: 'address',
+    hint: /Street|Road|Avenue|Lane|Boulevard|Drive/,
+    pattern: /\b\d{1,5}[a-z]? (?:[A-Z][a-z]{1,20} ){1,3}(?:Street|Road|Avenue|Lane|Boulevard|(?<!Google )Drive)\b/g,
+  },
+  {
     // These are versions: `version 1.2.3.4`, `Chrome/1.2.3.4`, `a.jar:1.2.3.4` and `rack (1.2.3.4) lib/rack.rb`.
+    // An address with a well-known port is a server's.
     name: 'ip',
     pattern: standalone(
-      /\d{1,3}(?:\.\d{1,3}){3}(?<!(?:(?:[Vv]ersion|\bv)[ =:"]{1,3}|[A-Z]\w{0,30}\/|\w@|\.jar:)[\d.]{7,15})(?![\w-]|\.\w|\) \w+\/)/,
+      /\d{1,3}(?:\.\d{1,3}){3}(?<!(?:(?:[Vv]ersion|\bv)[ =:"]{1,3}|[A-Z]\w{0,30}\/|\w@|\.jar:)[\d.]{7,15})(?![\w-]|\.\w|\) \w+\/|:(?:25|53|80|443|587|1433|3306|5432|5672|6379|8080|9092|27017)\b)/,
     ),
     confirm: (address) => isIP(address) === 4 && !LIKELY_VERSION.test(address) && !NOT_PUBLIC.check(address),
   },

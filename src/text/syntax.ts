@@ -32,11 +32,12 @@ export const MARKER_OF_TYPE = sticky([`(?:(?:${PRINTED.source}) ?|string\\(\\d+\
 
 const NAME = /\d{0,20}[A-Za-z_$@\u00c0-\uffff][\w$.%\u00c0-\uffff-]{0,99}(?:\[[\w-]{0,40}\]){0,5}/.source;
 const SEPARATOR =
-  /(?<separator> {0,40}=(?:>|&gt;)\s{0,80}| -> | {1,40}:?= {1,9}|=(?![=>])| {0,40}:(?!:|\/\/) {0,40}| (?=["']))/.source;
+  /(?<separator> {0,40}=(?:>|&(?:amp;){0,9}gt;)\s{0,80}| -> | {1,40}:?= {1,9}|=(?![=>])| {0,40}:(?!:|\/\/) {0,40}| (?=["']))/
+    .source;
 export const KEY = sticky([
   /Content-Disposition: form-data; name=(?:\\*"|\\x22|&quot;)?(?<part>[\w.[\]-]{1,99}).{0,300}(?:\r?\n.{1,200}){0,3}\r?\n\r?\n/,
   // A database or validator repeats what it was given: Duplicate entry 'a', rejected value [a], VALUES (a)
-  /(?<echo>(?:Duplicate entry|row contains|(?:rejected|key) value(?: is)?|[Vv]alue(?: was)?(?= ['\x22`])|VALUES|(?<=\) ?)values|IDENTIFIED BY|\] -|Path `[\w.]{1,99}`) ?(?=['"`([])(?<![eE])|(?<=\))=(?=\())/,
+  /(?<echo>(?:Duplicate entry|row contains|(?:rejected|key) value(?: is)?|params(?= \[)|(?<!(?:[Ii]nvalid|[Uu]n[a-z]{1,12}|enum) )[Vv]alue(?: was)?(?= ['\x22`])|VALUES|(?<=\) ?)values|\] -|Path `[\w.]{1,99}`) ?(?=['"`([])(?<![eE])|(?<=\))=(?=\()|IDENTIFIED (?:WITH \w{1,40} )?BY )/,
   /(?<![^\s"'[])(?<flag>-p(?=[^\s=]{0,40}[\dA-Z!@#$%])|-p(?<=mysql.{0,300})|--?[A-Za-z][\w.-]{0,99}(?=[= ]|, \w))(?:=|,? (?!-))?/,
   `(?:(?<word>(?:(?:[Aa]pi|API|[Ss]ecret|[Aa]ccess|[Ff]irst|[Ll]ast|[Ff]ull|[Cc]ard|[Pp]hone|[Aa]ccount) )?${NAME})` +
     `|[bu]?(?<quote>["'])(?<quoted>(?:(?!\\k<quote>)[^\\\\\\n]){1,99})\\k<quote>|(?:\\[|\\((?=[^()\\n]{1,99}\\)=\\())(?<bracketed>[^[\\]\\n]{1,99}?)[\\])])${SEPARATOR}`,
@@ -80,13 +81,13 @@ export const ELEMENT_TEXT =
 export const HTML_TAG = /^(?:title|h\d|p|pre|center|body|div|span|b|i|u|a|em|strong|li|code)$/i;
 
 export const ESCAPED_SYNTAX =
-  /\\{1,40}(?:["']|[rn](?![a-z_]{2,30}[\\.])|x2[27]|x5c|u00(?:2[267]|3[cde]))|&(?:amp;){0,9}(?:quot|apos|lt|#10|#0?3[49]|#x2[27]);/iy;
+  /\\{1,40}(?:["']|[rn](?![a-z_]{2,30}[\\.])|x2[27]|x5c|u00(?:2[267]|3[cde]))|#?&(?:amp;){0,9}(?:quot|apos|lt|#10|#0?3[49]|#x2[27]);/iy;
 export const PERCENT = /%[\dA-F]{2}/i;
 export const REST_OF_ENCODED = /[\w.%~!*()+-]*/y;
 
 // How far an unquoted value runs. A password may hold any sign, so a sign ends it only where the text goes on as syntax.
 const NEXT_KEY = /[@:]?[A-Za-z_][\w.%[\]-]{0,60}(?:=|:(?!\/\/)| = | [=-]> )/.source;
-const BALANCED = /\([^()\n]{0,200}\)|\[[^[\]\n]{0,200}\]/.source;
+const BALANCED = /<[a-z ]{1,20}>|\([^()\n]{0,200}\)|\[[^[\]\n]{0,200}\]/.source;
 const CLOSER = /[)\]}>]{1,20}(?:[\s,;:.'"\\]|$)/.source;
 const ESCAPE = /\\{1,40}(?:[nrt"']|u0026)/.source;
 /** More would overflow the stack of the pattern matcher. */
@@ -106,7 +107,10 @@ export const HEADER_VALUE = sticky([
 ]);
 /** Up to the next key of a dump: `Ann Lee` in `{Name:Ann Lee Age:42}`. */
 export const MEMBER_VALUE = sticky([
-  run(`[,;&] {0,9}(?:${NEXT_KEY}|["'{\\r\\n]|$)| ${NEXT_KEY}| [[{(](?:[\\s"'[{]|$)|\\{\\w+[:=]`, '| '),
+  run(
+    `[,;&] {0,9}(?:${NEXT_KEY}|["'{\\r\\n]|$)| ${NEXT_KEY}| [[{(](?:[\\s"'[{]|$)|\\{\\w+[:=]`,
+    `| (?:'[^'\\n]{0,200}'(?!:))?`,
+  ),
 ]);
 export const ITEM_VALUE = sticky([run(`[,{[<>]| ${NEXT_KEY}`, '| ')]);
 /** The rest of the line, or YAML's block below it. */
@@ -137,7 +141,7 @@ export const SQL_LITERAL = /(?<=(?:[=<>(,|]|\b(?:like|and|between|then|else|by|p
 
 /** A parser repeats its input: `invalid input syntax for type uuid: "a"`, `'a' is not a valid date`. */
 export const ECHO_BEFORE =
-  /\b(?:input|invalid value|got|received|parsing|parse|convert|literal|string|but was|actual|given)\b[^'"\n]{0,40}$/i;
+  /\b(?:input|value|got|received|parsing|parse|convert|literal|string|but was|actual|given)\b[^'"\n]{0,40}$/i;
 export const ECHO_AFTER =
   /(["'])[^\n"']{1,200}\1 (?:is (?:not an? |not valid|invalid)|(?<length>is too |does not match '))/y;
 export const VARIABLE_IN_RUN = /[A-Z][A-Z\d_]{1,99}=(?:\S{0,999} [A-Z][A-Z\d_]{1,99}=|(?<=[A-Z]=\S{0,999} \w+=))/y;

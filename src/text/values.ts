@@ -32,7 +32,7 @@ const whole = (patterns: RegExp[], flags = ''): RegExp => new RegExp(`^${anyOf(p
 const NO_VALUE = whole(
   [
     new RegExp(`(?:[^\\w\\u00c0-\\u1fff\\u3040-\\uffff]|${MASK.source})*?`),
-    /null|<?nil>?|none|undefined|true|false|yes|no|nan|-?infinity|default|\[(?:filtered|hidden|object object)\]/,
+    /null|nil|<[a-z ]{1,20}>|none|undefined|true|false|yes|no|nan|-?infinity|default|\[(?:filtered|hidden|object object)\]/,
     /\$\d+|[:@]p?\d+|%(?:\(\w+\))?[sdv]|\$\{[\w.]+\}|\{\{ ?[\w.]+ ?\}\}/, // a placeholder: $1, %(name)s, ${HOME}
     /str(?:ing)?|int(?:eger)?|number|boolean|object|array/,
   ],
@@ -78,14 +78,17 @@ const PROPER_NAME = /^(?:\d+\w? )?[A-ZÀ-Þ][a-zß-ž'.]+(?:[ -](?:[a-z]{2,3} )?
 /** The name of a setting or a field, as in `{name: 'DB_HOST', value: …}`. */
 const SETTING_NAME = /^[A-Z]+(?:_[A-Z\d]+)+$/;
 
+/** `invalid_grant`, `401`, `oauth2:`, but no long run of letters that does not end like a word. */
+const MESSAGE_WORD = /^(?![a-z]{12,}$(?<!ed|ing|ion|ble|ent))(?:\D*|[\d.:]{1,5}|\w{1,8}:)$/;
+
 const isWords = (text: string): boolean => WORDS.test(text) && !looksGenerated(text);
 
 /** After a colon there is as often more of the message as a value: `cannot refresh token: invalid_grant`. */
-function continuesMessage({ text, after }: Value, role: Role): boolean {
+function continuesMessage({ key, text, after }: Value, role: Role): boolean {
   if (COMPLAINT.test(text + after) || PATH_OR_URL.test(text)) return true;
-  if (role === 'secret') return /^(?:\D*|[\d.:]{1,5}|\w{1,8}:)$/.test(text) && isWords(text);
+  if (role === 'secret' && !/[_-]|[a-z][A-Z]/.test(key)) return MESSAGE_WORD.test(text) && isWords(text);
   const startsSentence = /^[A-Za-z][a-z]*$/.test(text) && /^ (?!for|from|at|user)[a-z]+(?![\w=:])/.test(after);
-  return startsSentence || /^[a-z]+:$/.test(text);
+  return startsSentence || /^[A-Za-z]+\d?:$/.test(text);
 }
 
 function treatSensitive(value: Value, role: Role): Treatment {
@@ -123,6 +126,8 @@ export function treat(value: Value, kind: Kind): Treatment {
   const mask = /key$/i.test(key) ? 'secret' : 'mask';
   if (kind !== 'log' && place !== 'prose' && /^[\w+/=%-]+$/.test(text) && looksLikeToken(text)) return mask;
   if (kind === 'log' && place === 'data') return mask;
+  if (role === 'party' && !quoted && /^[A-Z][a-z]+$/.test(text) && !/^ (?:[a-z]+\b(?!=)|["'/])/.test(value.after))
+    return mask;
   if (kind === 'log' && place === 'fields') {
     const isPlain = PATH_OR_URL.test(text) || RECORD_ID.test(text) || (isWords(text) && !PROPER_NAME.test(text));
     return isPlain ? 'prose' : mask;
