@@ -1,385 +1,260 @@
 import { BACKSLASHES, type Decoded, decode, ENTITIES, PERCENTS } from './escapes.ts';
 import { looksGenerated } from './generated.ts';
-import { namesSecret, type Role, roleOf } from './keys.ts';
-import { maskOf } from './masks.ts';
+import { namesSecret, roleOf } from './keys.ts';
+import { maskOf, SECRET_MASK } from './masks.ts';
+import {
+  DATA,
+  formOfPair,
+  type Position,
+  PROSE,
+  type Scope,
+  type Slot,
+  scopeOfBracket,
+  slotOfString,
+} from './places.ts';
 import * as syntax from './syntax.ts';
-import { type Kind, type Place, treat } from './values.ts';
+import { type Kind, type Treatment, treat } from './values.ts';
 
-// One pass over a text finds each value, the key that it stands under, and whether it stands in prose or in data.
-// It knows no format, only what they share: brackets, quotes, separators and lines. A string is decoded and read again.
+// One pass over a text finds each value and the key that it stands under. It knows no format, only what they share:
+// brackets, quotes, separators and lines. What is escaped is decoded and read again, and masked where it stood.
 
 /** Strings in strings. Anything deeper is masked whole. */
-const MAX_DEPTH = 10;
-/** How far the text beside a value can bear on it. */
+const MAX_DEPTH = 12;
+/** How much of the text behind a value can bear on it. */
 const NEARBY = 60;
-const CLOSERS: Record<string, string> = { '{': '}', '[': ']', '(': ')', '<': '>' };
-
-/** What a value's surroundings say about it. */
-interface Slot {
-  key: string;
-  place: Place;
-}
-
-/** A pair of brackets, or the text as a whole. */
-interface Scope extends Slot {
-  closer?: string;
-  /** Whether unquoted words in it are values, as in Go's `{Ann Lee 42}`. */
-  holdsWords?: boolean;
-  /** The key of the string that the text came from, such as `Cookie`. */
-  within?: string;
-}
-
-/** How a key's value is read. */
-interface Form extends Slot {
-  /** How far it runs if it has no quotes or brackets. */
-  extent: RegExp;
-}
-
-interface Pair {
-  key: string;
-  role: Role;
-  separator: string;
-  before: string;
-  /** Whether the value starts with a quote, a bracket or a digit. */
-  isLiteral: boolean;
-}
+/** How many brackets that were left open a closing one may pass. */
+const MAX_UNCLOSED = 3;
 
 interface Reading {
-  depth: number;
   kind: Kind;
+  root: Scope;
+  depth: number;
+  /** Whether the text is part of a secret, as a cookie's pairs are. */
+  inSecret: boolean;
   mask: (start: number, end: number, mask: string) => void;
 }
 
-const PROSE: Scope = { key: '', place: 'prose' };
+/** A value as it stands in the text, without its quotes. */
+interface Token {
+  start: number;
+  raw: string;
+  escapes: RegExp;
+}
 
-class Scanner {
-  private at = 0;
+class Scanner implements Position {
+  at = 0;
+  previous: Scope | undefined;
+  inSql = false;
+  inBlock = false;
   private readonly scopes: Scope[] = [];
-  /** The last value, bracket or key without a value, whose slot the next item may share. */
-  private previous: Scope | undefined;
-  private inSql = false;
-  /** Whether the lines above are headers, YAML or the like. */
-  private inBlock = false;
   private readonly text: string;
-  private readonly root: Scope;
   private readonly reading: Reading;
 
-  constructor(text: string, root: Scope, reading: Reading) {
+  constructor(text: string, reading: Reading) {
     this.text = text;
-    this.root = root;
     this.reading = reading;
   }
 
-  private get scope(): Scope {
-    return this.scopes.at(-1) ?? this.root;
+  get kind(): Kind {
+    return this.reading.kind;
   }
 
-  scan(): void {
-    this.lineStart();
-    while (this.at < this.text.length) {
-      if (this.take(syntax.FILLER) || this.lineBreak() || this.escaped(this.at) || this.element()) continue;
-      if (this.take(syntax.MARKER) || this.pair() || this.close() || this.item()) continue;
-      this.at++;
-    }
+  get scope(): Scope {
+    return this.scopes.at(-1) ?? this.reading.root;
   }
 
-  private peek(pattern: RegExp, at = this.at): RegExpExecArray | null {
+  peek(pattern: RegExp, at = this.at): RegExpExecArray | null {
     pattern.lastIndex = at;
     return pattern.exec(this.text);
   }
 
-  private sees(pattern: RegExp, at = this.at): boolean {
+  sees(pattern: RegExp, at = this.at): boolean {
     pattern.lastIndex = at;
     return pattern.test(this.text);
   }
 
-  private take(pattern: RegExp): RegExpExecArray | null {
-    const match = this.peek(pattern);
-    if (match) this.at += match[0].length;
-    return match;
+  scan(): void {
+    const layer = this.peek(syntax.ESCAPED_THROUGHOUT);
+    if (layer) this.descend(0, decode(this.text, layer[1] ? ENTITIES : BACKSLASHES), { root: this.scope });
+    else this.tokens();
   }
 
-  private before(at = this.at): string {
-    return at > NEARBY ? this.text.slice(at - NEARBY, at) : `\n${this.text.slice(0, at)}`;
+  private tokens(): void {
+    this.codeLine();
+    while (this.at < this.text.length) {
+      if (this.skip(syntax.FILLER) || this.lineBreak() || this.escaped(this.at) || this.element()) continue;
+      if (!(this.skip(syntax.MARKER) || this.pair() || this.close() || this.item())) this.at++;
+    }
+  }
+
+  private skip(pattern: RegExp): boolean {
+    const matches = this.sees(pattern);
+    if (matches) this.at = pattern.lastIndex;
+    return matches;
   }
 
   private lineBreak(): boolean {
-    if (!this.take(syntax.LINE_BREAK)) return false;
-    if (this.peek(syntax.MARGIN)) this.scopes.length = 0;
+    if (this.text[this.at] !== '\n') return false;
+    this.at++;
+    if (this.sees(syntax.MARGIN)) this.scopes.length = 0;
     this.inSql &&= this.sees(syntax.SQL_GOES_ON);
     this.inBlock &&= this.sees(syntax.BLOCK_GOES_ON);
-    this.lineStart();
+    this.codeLine();
     return true;
   }
 
   /** Frames and quoted code are no data, even inside a dump. */
-  private lineStart(): void {
-    const start = this.at;
-    const line = this.reading.kind === 'log' && this.take(syntax.CODE_LINE);
+  private codeLine(): void {
+    const line = this.kind === 'log' && this.peek(syntax.CODE_LINE);
     if (!line) return;
-    this.descend(start, decode(line[0]), PROSE, line.groups?.frame ? 'words' : 'source');
+    this.descend(this.at, decode(line[0]), { root: PROSE, kind: line.groups?.frame ? 'words' : 'source' });
+    this.at += line[0].length;
   }
 
-  /** Escapes outside any string, as in `body={\"a\":1}`: what follows is read without them. */
+  /** Escapes outside any string, as in `body={\"a\":1}`: the rest of the line is read without them. */
   private escaped(start: number): boolean {
-    const opening = this.peek(syntax.ESCAPED_SYNTAX)?.[0];
-    if (!opening) return false;
-    if (opening.endsWith(';')) this.at = this.text.length;
-    else this.take(syntax.REST_OF_LINE);
-    const line = decode(this.text.slice(start, this.at), opening.endsWith(';') ? ENTITIES : BACKSLASHES);
-    this.descend(start, line, { ...this.scope, holdsWords: false });
+    if (!this.sees(syntax.ESCAPED_SYNTAX)) return false;
+    const escapes = this.text[this.at] === '\\' ? BACKSLASHES : ENTITIES;
+    this.skip(syntax.REST_OF_LINE);
+    this.descend(start, decode(this.text.slice(start, this.at), escapes), {
+      root: { ...this.scope, holdsWords: false },
+    });
     return true;
   }
 
   private element(): boolean {
-    const start = this.at;
-    const { opening = '', content = '', key = '' } = this.peek(syntax.ELEMENT_TEXT)?.groups ?? {};
+    const { opening, content = '', key = '' } = this.peek(syntax.ELEMENT_TEXT)?.groups ?? {};
     if (!opening) return false;
     if (this.scope.closer === '>') this.scopes.pop();
-    this.at += opening.length + content.length;
-    const slot: Slot = { key, place: syntax.HTML_TAG.test(key) ? 'prose' : 'data' };
-    this.value(start + opening.length, content, slot, true, ENTITIES);
+    const start = this.at + opening.length;
+    this.at = start + content.length;
+    this.value({ start, raw: content, escapes: ENTITIES }, syntax.HTML_TAG.test(key) ? PROSE : { key, place: 'data' });
     return true;
   }
 
   private pair(): boolean {
     const start = this.at;
-    const pair = this.peek(syntax.KEY);
-    const form = pair && this.formOf(pair.groups ?? {}, start + pair[0].length);
-    if (!pair || !form) return false;
-    this.at += pair[0].length;
-    this.take(syntax.MARKER_OF_TYPE);
+    const match = this.peek(syntax.KEY);
+    const form = match && formOfPair(this, match);
+    if (!match || !form) return false;
+    this.at += match[0].length;
+    this.skip(syntax.MARKER_OF_TYPE);
     if (this.escaped(start)) return true;
     this.previous = form;
+    this.inBlock ||= form.extent === syntax.LINE_VALUE && !this.scope.closer && roleOf(form.key) !== 'text';
     if (!this.string(form) && !this.open(form)) this.bare(form, form.extent);
     return true;
   }
 
-  /** Whether a key with its separator starts a pair here, in which place, and how far an unquoted value runs. */
-  private formOf(groups: Record<string, string | undefined>, end: number): Form | undefined {
-    const { word, flag, part, echo, quoted, bracketed, separator = '' } = groups;
-    const key = word ?? part ?? quoted ?? bracketed ?? 'value';
-    if (flag) return { key: this.flagKey(flag, end), place: 'fields', extent: syntax.WORD_VALUE };
-    if (part) return { key, place: 'data', extent: syntax.PART_VALUE };
-    if (echo) return { key, place: 'data', extent: syntax.WORD_VALUE };
-    const before = this.before();
-    const pair = { key, role: roleOf(key), separator, before, isLiteral: this.sees(syntax.LITERAL, end) };
-    if (word && this.isNoKey(pair, end)) return undefined;
-    const isForm = syntax.QUERY_BEFORE.test(before) || syntax.FORM_FIELD.test(key);
-    if (separator === '=' && (isForm || this.sees(syntax.QUERY_GOES_ON, end))) {
-      const extent = pair.role === 'password' ? syntax.WORD_VALUE : syntax.QUERY_VALUE;
-      return { key: syntax.FREE_TEXT_PARAMETER.test(key) ? '' : key, place: 'data', extent };
-    }
-    if (separator !== ' ' && syntax.LINE_OPENING.test(before) && this.startsDataLine(pair, quoted === undefined)) {
-      return { key, place: 'data', extent: syntax.LINE_VALUE };
-    }
-    const isMember = !word && !this.inSql && ((quoted && pair.isLiteral) || separator.includes('='));
-    if (separator !== ' ' && (isMember || this.scope.place === 'data')) {
-      return { key, place: 'data', extent: syntax.MEMBER_VALUE };
-    }
-    return word || this.inSql ? this.formInProse(pair, end) : undefined;
-  }
-
-  /** `auth` in `http://auth:8080`, and base64 with its padding. */
-  private isNoKey({ key, separator, before }: Pair, end: number): boolean {
-    if (separator === ':') return /(?:[/\\]|\barn:\S*)$/.test(before);
-    return separator === '=' && this.sees(syntax.VALUE_ENDS, end) && looksGenerated(key);
-  }
-
-  /** Whether this line is one of a block of headers, YAML or variables, whose value runs to its end. */
-  private startsDataLine({ role, separator }: Pair, isUnquoted: boolean): boolean {
-    if (this.scope.closer && this.scope.place === 'data') return role === 'text' || this.sees(/\[\w*\] => /y);
-    if (!isUnquoted || this.sees(syntax.VARIABLE_IN_RUN)) return false;
-    const isAlone = this.at === 0 && !this.sees(syntax.NEXT_LINE_HAS_KEY);
-    const isHeader = this.scope.place === 'data' && separator === ': ';
-    if (!isHeader && !this.inBlock && (isAlone || !this.sees(syntax.DATA_LINE))) return false;
-    this.inBlock ||= role !== 'text';
-    return true;
-  }
-
-  private formInProse({ key, role, separator, before, isLiteral }: Pair, end: number): Form | undefined {
-    const isPersonal = role === 'party' || role === 'personal';
-    const wordOrHeader = syntax.LIST_HEADER.test(key) ? syntax.HEADER_VALUE : syntax.WORD_VALUE;
-    const form = (place: Place, extent = isPersonal ? syntax.NAME_VALUE : wordOrHeader): Form => ({
-      key,
-      place,
-      extent,
-    });
-    if (separator === ' ') return role === 'password' || isPersonal ? form('prose') : undefined;
-    if (/^param|^bind/i.test(key) && (this.inSql || /(?:\n|=> )$/.test(before))) return form('data', syntax.LINE_VALUE);
-    const isAssignment = separator.includes(' =') && (isLiteral || this.inSql);
-    if (isAssignment || this.sees(syntax.VARIABLE_IN_RUN) || (role === 'input' && isLiteral)) {
-      return form(isAssignment && !isLiteral ? 'fields' : 'data');
-    }
-    if (separator === '=') return form('fields', before.endsWith(';') ? syntax.MEMBER_VALUE : undefined);
-    if (isLiteral && before.endsWith(', ')) return form('fields');
-    if (isPersonal || role === 'password' || role === 'secret' || this.sees(syntax.OPENER, end)) return form('prose');
-    // `MAILER_KEY: 9aXk2LmQ`, `x-tenant: 9aXk2LmQ`
-    return /[_-]/.test(key) && role === 'other' && !this.sees(syntax.SENTENCE, end) ? form('fields') : undefined;
-  }
-
-  /** Many programs take a password after `-p`, `-P` or `-a`. */
-  private flagKey(flag: string, end: number): string {
-    const isPassword = /^-[pPa]$/.test(flag) && !this.peek(syntax.NO_PASSWORD, end);
-    return isPassword ? 'password' : flag.replace(/^-\w$/, 'flag');
-  }
-
-  /** A value without a key of its own. */
+  /** A value without a key of its own, or a word of prose. */
   private item(): boolean {
     const { scope, previous } = this;
-    const before = this.before();
-    if (this.peek(syntax.OPENING)) {
-      const slot = this.slotOfItem(before);
-      if (this.string(slot)) return true;
-    }
-    if (this.open(/\), ?$/.test(before) && this.inSql && previous ? previous : scope, false)) return true;
-    if (previous?.place === 'data' && /\n *- $/.test(before)) return this.bare(previous, syntax.LINE_VALUE);
+    if (this.sees(syntax.OPENING_QUOTE) && this.string(slotOfString(this))) return true;
+    if (this.open(this.inSql && this.sees(syntax.NEXT_ROW) ? previous : undefined)) return true;
+    if (previous?.place === 'data' && this.sees(syntax.AFTER_DASH)) return this.bare(previous, syntax.LINE_VALUE);
     if (scope.holdsWords) return this.bare(scope, syntax.ITEM_VALUE);
     this.inSql ||= this.sees(syntax.SQL);
     const start = this.at;
-    const word = this.take(syntax.WORD)?.[0];
-    if (word && syntax.PERCENT.test(word))
-      this.descend(
-        start,
-        decode(word + this.take(syntax.REST_OF_ENCODED)?.[0], PERCENTS),
-        /%3D/i.test(word) ? { key: '', place: 'data' } : scope,
-      );
-    else if (
-      word &&
-      scope.place === 'data' &&
-      ((/^[\d.]+$/.test(word) && !/\w\[$/.test(before)) || looksGenerated(word))
-    )
-      this.value(start, word, scope, false, PERCENTS);
-    return word !== undefined;
+    const isNumber = this.sees(syntax.NUMBER);
+    const isEncoded = this.skip(syntax.ENCODED_WORD);
+    if (!isEncoded && !this.skip(syntax.WORD)) return false;
+    const raw = this.text.slice(start, this.at);
+    if (isEncoded) this.descend(start, decode(raw, PERCENTS), { root: /%3D/i.test(raw) ? DATA : scope });
+    else if (scope.place === 'data' && (isNumber || looksGenerated(raw)))
+      this.value({ start, raw, escapes: PERCENTS }, scope);
+    return true;
   }
 
-  private slotOfItem(before: string): Slot {
-    const { scope, previous } = this;
-    if (previous && /['"`] \+\s+$/.test(before)) return previous;
-    if (this.inSql && scope.place !== 'data')
-      return { key: '', place: this.peek(syntax.SQL_LITERAL) ? 'data' : 'prose' };
-    const flag = /["'](--?[\w-]+)["'], *$/.exec(before)?.[1];
-    if (flag) return { key: this.flagKey(flag, this.at + 1), place: scope.place === 'data' ? 'data' : 'fields' };
-    if (scope.place === 'data' || scope.holdsWords) return scope;
-    if (scope.closer && /[[(,]\s*$/.test(before)) return { key: scope.key, place: 'fields' };
-    const verdict = this.peek(syntax.ECHO_AFTER);
-    if (verdict?.groups?.length) return { key: '', place: 'data' };
-    return { key: '', place: verdict || syntax.ECHO_BEFORE.test(before) ? 'fields' : 'prose' };
-  }
-
-  private open(slot: Slot, isValue = true): boolean {
-    const before = this.before();
-    const opening = this.peek(syntax.MARKER) ? null : this.take(isValue ? syntax.OPENER_OF_VALUE : syntax.OPENER);
-    const bracket = opening?.groups?.bracket ?? (opening ? '<' : undefined);
-    if (!bracket) return false;
-    // In `password=abc(d`, `abc` is no type.
-    if (namesSecret(slot.key) && /^\w/.test(opening?.[0] ?? '') && !this.sees(/[\s[(]*[bu]?["']|\s/y)) {
-      this.at = opening?.index ?? this.at;
-      return false;
-    }
-    const role = roleOf(slot.key);
-    const isMessage = role === 'text' || /(?:Error|Exception|Warning)\($/.test(this.before());
-    const isOwnValue = isValue || slot !== this.scope;
-    const isCall = this.sees(syntax.ARGUMENTS) || syntax.PHP_CALL.test(before);
-    const isDump = bracket === '{' || bracket === '<' || isCall;
-    const isData = isDump || (slot.place === 'data' && !isMessage) || (isValue && slot.place === 'fields');
-    const holdsWords =
-      (bracket === '{' && this.sees(syntax.BARE_MEMBERS)) ||
-      (isData && (isOwnValue || this.scope.holdsWords) && this.sees(syntax.ENDS_ON_ITS_LINE));
-    // In code, `token = headers['a']` does not make `a` a token.
-    const keepsKey =
-      this.reading.kind === 'log' ? isValue || slot.place === 'data' : isValue && opening?.[0] === bracket;
-    const key = isMessage && bracket !== '{' ? 'message' : keepsKey ? slot.key : '';
-    this.scopes.push({ key, place: isData ? 'data' : 'prose', closer: CLOSERS[bracket], holdsWords });
+  private open(owner: Slot | undefined): boolean {
+    const opener = owner ? (namesSecret(owner.key) ? syntax.OPENER_OF_SECRET : syntax.OPENER_OF_VALUE) : syntax.OPENER;
+    if (this.sees(syntax.MARKER) || !this.skip(opener)) return false;
+    this.scopes.push(scopeOfBracket(this, this.text.charAt(this.at - 1), owner));
     return true;
   }
 
   private close(): boolean {
-    const closer = this.text[this.at];
-    const depth = this.scopes.slice(-3).findLastIndex((scope) => scope.closer === closer);
-    if (depth < 0) return false;
-    [this.previous] = this.scopes.splice(Math.max(0, this.scopes.length - 3) + depth);
+    const nearest = this.scopes.slice(-MAX_UNCLOSED);
+    const index = nearest.findLastIndex(({ closer }) => closer === this.text[this.at]);
+    if (index < 0) return false;
+    [this.previous] = this.scopes.splice(index - nearest.length);
     this.at++;
     return true;
   }
 
+  /** A string that was cut off runs to the end of its line. */
   private string(slot: Slot): boolean {
-    const opening = this.take(syntax.OPENING);
-    if (!opening) return false;
-    // `'['a', 'b']'` and `"{"a":1}"`: these quotes were put around a dump without escaping it.
-    if (this.peek(syntax.UNESCAPED_DUMP)) return this.open(slot, slot.place === 'data');
-    const start = this.at;
-    const quote = opening[0].at(-1);
-    for (let stop = this.peek(syntax.STRING_STOP); ; stop = this.peek(syntax.STRING_STOP, this.at + stop[0].length)) {
-      this.at = stop?.index ?? this.text.length;
-      if (!stop || stop[0] === quote || stop[0] === '\n') break;
-    }
-    const content = this.text.slice(start, this.at);
-    if (this.text[this.at] === quote) this.at++;
-    this.value(
-      start,
-      content,
-      this.inSql && quote === "'" && slot.key ? { key: '', place: 'data' } : slot,
-      true,
-      BACKSLASHES,
-    );
+    if (!this.skip(syntax.OPENING_QUOTE)) return false;
+    if (this.sees(syntax.UNESCAPED_DUMP)) return this.open(slot.place === 'data' ? slot : undefined);
+    const [start, quote] = [this.at, this.text[this.at - 1]];
+    let stop = this.peek(syntax.STRING_STOP);
+    while (stop && stop[0] !== quote && stop[0] !== '\n') stop = syntax.STRING_STOP.exec(this.text);
+    const end = stop?.index ?? this.text.length;
+    this.at = stop?.[0] === quote ? end + 1 : end;
+    // In a statement, a column called `message` holds data like any other.
+    const isLiteral = this.inSql && quote === "'" && slot.key !== '' && !namesSecret(slot.key);
+    this.value({ start, raw: this.text.slice(start, end), escapes: BACKSLASHES }, isLiteral ? DATA : slot);
     return true;
   }
 
   private bare(slot: Slot, extent: RegExp): boolean {
     const start = this.at;
-    while ((this.take(extent)?.[0].length ?? 0) >= syntax.MAX_RUN);
-    const content = this.text.slice(start, this.at).trimEnd();
-    if (!content) return false;
+    for (let from = start; this.skip(extent) && this.at - from >= syntax.MAX_RUN; ) from = this.at;
+    const raw = this.text.slice(start, this.at).trimEnd();
+    if (!raw) return false;
+    const token = { start, raw, escapes: PERCENTS };
     // A word that stays may be the next key, as in `cannot read token: password: abc`.
-    const rereads = slot.place !== 'data' && content.length < NEARBY;
-    if (!this.value(start, content, slot, false, PERCENTS, rereads)) this.at = start;
+    if (slot.place !== 'data' && raw.length < NEARBY && this.treatmentOf(token, slot) === 'prose') this.at = start;
+    else this.value(token, slot);
     return true;
   }
 
-  /** Masks a value or reads what it holds. With `leavesProse` it does neither to prose, and says so. */
-  private value(
-    start: number,
-    raw: string,
-    slot: Slot,
-    quoted: boolean,
-    escapes: RegExp,
-    leavesProse = false,
-  ): boolean {
-    const scheme = roleOf(slot.key) === 'secret' ? (syntax.AUTH_SCHEME.exec(raw)?.[0] ?? '') : '';
-    const [from, content] = [start + scheme.length, raw.slice(scheme.length)];
-    const decoded = decode(content, escapes);
+  private treatmentOf({ raw, escapes }: Token, { key, place }: Slot): Treatment {
+    const quoted = escapes !== PERCENTS || syntax.AUTH_SCHEME.test(raw);
     const after = this.text.slice(this.at, this.at + NEARBY);
-    const treatment = treat({ ...slot, text: decoded.text, quoted: quoted || scheme !== '', after }, this.reading.kind);
-    if (treatment === 'prose') {
-      if (leavesProse) return false;
-      const inner = escapes === PERCENTS ? decode(content) : decoded;
-      this.descend(from, inner, PROSE);
-    } else if (treatment === 'data') {
-      const isPlain = escapes === PERCENTS && /[=:]/.test(content);
-      this.descend(
-        from,
-        isPlain ? decode(content) : decoded,
-        { key: '', place: 'data', holdsWords: true, within: slot.key },
-        'log',
-      );
-    } else if (treatment !== 'keep') {
-      const name = syntax.NAME_BEFORE.exec(this.before(start))?.[1];
-      const secret = treatment === 'secret' || [name, this.root.within].some(namesSecret);
-      for (const { 0: line, index } of content.matchAll(/\S(?:.*\S)?/g)) {
-        const shown = line === content ? decoded.text : line;
-        this.reading.mask(from + index, from + index + line.length, maskOf(shown, { quoted, secret }));
-      }
-    }
-    return true;
+    return treat(
+      { key, place, text: decode(raw.replace(syntax.AUTH_SCHEME, ''), escapes).text, quoted, after },
+      this.kind,
+    );
   }
 
-  private descend(start: number, { text, origin }: Decoded, root: Scope, kind = this.reading.kind): void {
+  /** Masks a value, or reads what it holds. */
+  private value(token: Token, slot: Slot): void {
+    const treatment = this.treatmentOf(token, slot);
+    if (treatment === 'prose' || treatment === 'data') this.read(token, slot, treatment);
+    else if (treatment !== 'keep') {
+      const name = this.peek(syntax.AFTER_NAME, token.start)?.[1];
+      this.mask(token, treatment === 'secret' || this.reading.inSecret || namesSecret(name));
+    }
+  }
+
+  private read({ start, raw, escapes }: Token, slot: Slot, treatment: 'prose' | 'data'): void {
+    // A URL is decoded a value at a time, or an encoded `&` would end one.
+    const isUrl = escapes === PERCENTS && (treatment === 'prose' || /[=:]/.test(raw));
+    const root = treatment === 'data' ? { ...DATA, holdsWords: true } : PROSE;
+    const inSecret = treatment === 'data' && namesSecret(slot.key);
+    this.descend(start, decode(raw, isUrl ? undefined : escapes), {
+      root,
+      inSecret,
+      kind: root === PROSE ? this.kind : 'log',
+    });
+  }
+
+  /** Line by line, so that the text keeps its lines. */
+  private mask({ start, raw, escapes }: Token, secret: boolean): void {
+    const scheme = syntax.AUTH_SCHEME.exec(raw)?.[0].length ?? 0;
+    for (const { 0: line, index } of raw.slice(scheme).matchAll(/\S(?:.*\S)?/g)) {
+      const shown = maskOf(decode(line, escapes).text, { quoted: escapes !== PERCENTS, secret: secret || scheme > 0 });
+      this.reading.mask(start + scheme + index, start + scheme + index + line.length, shown);
+    }
+  }
+
+  private descend(start: number, { text, origin }: Decoded, how: Partial<Reading> & { root: Scope }): void {
     const depth = this.reading.depth + 1;
-    const mask = (from: number, to: number, shown: string): void =>
+    const mask: Reading['mask'] = (from, to, shown) =>
       this.reading.mask(start + origin(from), start + origin(to), shown);
-    if (depth > MAX_DEPTH) mask(0, text.length, maskOf(text, { quoted: true, secret: true }));
-    else if (root.holdsWords || syntax.ANY_SYNTAX.test(text)) new Scanner(text, root, { depth, kind, mask }).scan();
+    if (depth > MAX_DEPTH) mask(0, text.length, SECRET_MASK);
+    else if (how.root.holdsWords || syntax.ANY_SYNTAX.test(text))
+      new Scanner(text, { ...this.reading, ...how, depth, mask }).scan();
   }
 }
 
@@ -388,13 +263,12 @@ export function maskValues(text: string, kind: Kind): string {
   if (!syntax.ANY_SYNTAX.test(text)) return text;
   let masked = '';
   let copied = 0;
-  const mask = (start: number, end: number, shown: string): void => {
+  const mask: Reading['mask'] = (start, end, shown) => {
     masked += text.slice(copied, start) + shown;
     copied = end;
   };
   // A value that was cut off must not take the end of a title with it.
-  const end = text.lastIndexOf(' (in ');
-  const message = end > 0 && syntax.PLACE_IN_TITLE.test(text.slice(end)) ? text.slice(0, end) : text;
-  new Scanner(message, PROSE, { depth: 0, kind, mask }).scan();
+  const message = text.replace(syntax.PLACE_IN_TITLE, '');
+  new Scanner(message, { kind, root: PROSE, depth: 0, inSecret: false, mask }).scan();
   return masked + text.slice(copied);
 }

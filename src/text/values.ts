@@ -86,7 +86,7 @@ const isWords = (text: string): boolean => WORDS.test(text) && !looksGenerated(t
 /** After a colon there is as often more of the message as a value: `cannot refresh token: invalid_grant`. */
 function continuesMessage({ key, text, after }: Value, role: Role): boolean {
   if (COMPLAINT.test(text + after) || PATH_OR_URL.test(text)) return true;
-  if (role === 'secret' && !/[_-]|[a-z][A-Z]/.test(key)) return MESSAGE_WORD.test(text) && isWords(text);
+  if (role === 'secret' && !/[_-]|^[a-z]+[A-Z]/.test(key)) return MESSAGE_WORD.test(text) && isWords(text);
   const startsSentence = /^[A-Za-z][a-z]*$/.test(text) && /^ (?!for|from|at|user)[a-z]+(?![\w=:])/.test(after);
   return startsSentence || /^[A-Za-z]+\d?:$/.test(text);
 }
