@@ -6,6 +6,8 @@ const BENIGN = said({ kind: 'triaged', verdict: 'benign' });
 const HANDOFF = said({ kind: 'handoff', attempt: 1 });
 const PULL = said({ kind: 'pull', attempt: 1, pull: 2 });
 const benign = (...acts: object[]): Story => ({ verdict: 'benign', acts: [BENIGN, ...acts] });
+const NAME = 'auto/fp:abcdefabcd';
+const COMPLETED = { closure: { reason: 'completed' } };
 const by = (who: string) => ({ closure: { by: who } });
 
 test.each<[string, Story, object]>([
@@ -78,6 +80,38 @@ test.each<[string, Story, object]>([
     { closure: { by: 'person', reason: 'not_planned' }, stopped: true },
   ],
   ['so is a missing auto/fix', { shows: { labels: [] } }, { stopped: true, touched: true }],
+
+  [
+    'the original that a person picked',
+    { acts: [writer.close('duplicate')], shows: { duplicateOf: 7 } },
+    { closure: { by: 'person', duplicateOf: 7 } },
+  ],
+  [
+    "a writer's comment names it, even after the close",
+    { acts: [writer.close('completed'), writer.comment('Oh.\nduplicate of #7')] },
+    { closure: { reason: 'duplicate', duplicateOf: 7 } },
+  ],
+  [
+    'so does that of whoever closed it',
+    { acts: [reader.comment('Duplicate of #7'), reader.close('not_planned')] },
+    { closure: { duplicateOf: 7 } },
+  ],
+  ["a stranger's does not", { acts: [writer.close('completed'), reader.comment('Duplicate of #7')] }, COMPLETED],
+  ['nor a passing mention', { acts: [writer.comment('No duplicate of #7'), writer.close('completed')] }, COMPLETED],
+  [
+    'nor one from before a reopening',
+    {
+      acts: [writer.comment('Duplicate of #7'), writer.close('completed'), writer.reopen(), writer.close('completed')],
+    },
+    COMPLETED,
+  ],
+  [
+    'logmend closed it as a duplicate',
+    { acts: said({ kind: 'duplicate', of: 7 }) },
+    { closure: { by: 'duplicate', duplicateOf: 7 } },
+  ],
+  ['a person takes a name off', { acts: [self.label(NAME), reader.unlabel(NAME)] }, { names: { abcdefabcd: false } }],
+  ['another bot does not', { acts: [self.label(NAME), bot.unlabel(NAME)] }, { names: { abcdefabcd: true } }],
 ])('%s', (_name, story, expected) => {
   expect(stateAfter(story)).toMatchObject(expected);
 });
