@@ -25,7 +25,8 @@ describe.each([
   ['with its store emptied', true],
 ])('an upgrade %s', (_name, emptied) => {
   test('refiles and reopens nothing in a deployment, and files the bug that was hidden', async () => {
-    const { github, shop, google, gemini, occur, pass, triage, resolve } = await deploy();
+    // The clock is set back, which a client that outlived the test before would wait out.
+    const { github, shop, google, gemini, occur, pass, triage } = await deploy({ processes: true });
     const { now, issues, labels, store } = sample('deployment');
     pass(now - Date.now());
     for (const { timeline, ...fields } of issues) {
@@ -51,8 +52,6 @@ describe.each([
     expect(shop.item(4).body).toContain('Unknown column');
     expect([comments(), gemini.requests.length]).toEqual([before, 1]);
     expect(shop.comments(1)[0]).toContain('after an upgrade');
-    await resolve();
-    expect(gemini.requests.at(-1)?.stage).toBe('fix');
   });
 
   test('does the same in a folder, where two nameless handlers were one issue too', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import type { Bug } from '../../src/bugs/history.ts';
 import { DAY, HOUR } from '../../src/config/durations.ts';
 import type { Assessment } from '../../src/triage/assess.ts';
 import { nextSteps, type Situation } from '../../src/triage/rules.ts';
@@ -25,10 +26,13 @@ interface Case extends Story, Partial<Situation> {
   /** Days after the filing. */
   day?: number;
   countsEvery?: number;
+  /** Why the bug's fingerprint was added to the issue. */
+  added?: Bug['added'];
 }
 
 function stepsIn({
   events = [],
+  added,
   hasFix,
   day = 5,
   countsEvery = Number.POSITIVE_INFINITY,
@@ -44,7 +48,14 @@ function stepsIn({
   for (const { commit, contains } of bug.revisions) if (commit && hasFix !== undefined) contains.fix = hasFix;
   const state = stateAfter({ verdict, acts, shows, pull });
   const times = { now: START + day * DAY, watchedSince: START, pace: { countsEvery, notifies: true } };
-  return nextSteps({ state, bug, parts: [], settings: SETTINGS, ...times, ...more }).map((step) => {
+  return nextSteps({
+    state,
+    bug,
+    parts: [Object.assign(bug, { issue: 1, added })],
+    settings: SETTINGS,
+    ...times,
+    ...more,
+  }).map((step) => {
     if (step.do !== 'post') return step.do;
     const { note } = step.comment;
     return [note.kind, 'verdict' in note && note.verdict, step.card && 'with a card'].filter(Boolean).join(' ');
@@ -64,6 +75,7 @@ const BENIGN = said({ kind: 'triaged', verdict: 'benign' });
 const STALE = said({ kind: 'stale', round: 1 });
 const GROWN: Case = { verdict: 'benign', acts: BENIGN, events: on(1, 30) };
 const COMPLETED = [writer.close('completed')];
+const DUPLICATE: Case = { acts: [writer.comment('Duplicate of #7'), ...COMPLETED], events: on(4) };
 const REVISION = { revision: 'v2', commit: 'abc' };
 
 test.each<[string, Case, string[]]>([
@@ -76,6 +88,23 @@ test.each<[string, Case, string[]]>([
   ['new events update the counts', { events: on(1), countsEvery: DAY }, ['counts']],
   ['at most daily', { events: on(0.5), day: 0.6, countsEvery: DAY }, []],
   ['and only while it is open', { acts: [writer.close('not_planned')], events: on(1), countsEvery: DAY }, []],
+
+  ['an added name is a label, and is listed', { added: 'shared' }, ['name', 'counts']],
+  ['also on what logmend closed', { added: 'shared', verdict: 'benign', acts: BENIGN }, ['name', 'counts']],
+  ['what a person closed gets only the label', { added: 'shared', acts: [writer.close('not_planned')] }, ['name']],
+  ['an upgrade starts no comment', { added: 'regrouped' }, ['name']],
+  [
+    'but edits the one that there is',
+    { added: 'regrouped', acts: said({ kind: 'counts', asOf: START, lastSeen: START, total: 3, days: {} }) },
+    ['name', 'counts'],
+  ],
+
+  ['a newer issue of the same bug is closed', { supersededBy: 7 }, ['duplicate']],
+  ['unless it was touched', { supersededBy: 7, acts: [writer.comment('Mine.')] }, []],
+  ['or is in review', { supersededBy: 7, pull: 'open' }, []],
+  ["a duplicate of a person's open issue is silent", DUPLICATE, []],
+  ['once that is completed, it persists', { ...DUPLICATE, followed: { at: START, reason: 'completed' } }, ['persists']],
+  ['and not if it is not planned', { ...DUPLICATE, followed: { at: START, reason: 'not_planned' } }, []],
 
   ['14 silent days close it', { day: 14 }, ['stale']],
   ['also with no counts in the store', { day: 14, bug: undefined }, ['stale']],
