@@ -96,6 +96,8 @@ export const historySchema = z.object({
   sources: z.record(z.string(), z.object({ cursor: z.string(), since: z.number(), readAt: z.number() })),
   /** When each route, by its `match`, was first watched. */
   routes: z.record(z.string(), z.number()),
+  /** The version of the fingerprint, and when it took over from another. */
+  algorithm: z.object({ version: z.number(), since: z.number() }).default({ version: 1, since: 0 }),
   /** By `bugKey`. */
   bugs: z.record(z.string(), bugSchema),
   incidents: z.array(incidentSchema),
@@ -105,5 +107,8 @@ export const historySchema = z.object({
   writes: z.array(z.number()),
 });
 export type BugHistory = z.infer<typeof historySchema>;
+
+export const emptyHistory = (): BugHistory =>
+  historySchema.parse({ format: 1, sources: {}, routes: {}, bugs: {}, incidents: [], writes: [] });
 
 export const bugKey = (repo: string, fingerprint: string): string => `${repo} ${fingerprint}`;

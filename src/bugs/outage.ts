@@ -5,7 +5,7 @@ import type { Config, Route } from '../config/schema.ts';
 import type { Bug } from './history.ts';
 import { type BugHistory, bugKey, type Incident } from './history.ts';
 
-/** Until a source and a route have been watched this long, all their errors look new. */
+/** Until a source and a route have been watched this long, all their errors look new. So do many after an upgrade. */
 const SETTLING = DAY;
 /** An error first seen longer ago is an old, rare one that has only now passed the threshold. */
 const FRESH = 3 * HOUR;
@@ -27,6 +27,7 @@ function isArrival(history: BugHistory, bug: Bug, route: Route, now: number): bo
   const watchedSince = Math.max(
     history.sources[bug.waiting?.source ?? '']?.since ?? now,
     history.routes[route.match] ?? now,
+    history.algorithm.since,
   );
   return bug.arrivedAt === undefined && now - watchedSince >= SETTLING && now - bug.firstSeen <= FRESH;
 }

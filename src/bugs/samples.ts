@@ -12,7 +12,7 @@ import { safeContext } from '../text/context.ts';
 import { MASK } from '../text/masks.ts';
 import { plainText } from '../text/plain.ts';
 import type { Occurrence } from './counts.ts';
-import type { WaitingBug } from './history.ts';
+import type { Bug, WaitingBug } from './history.ts';
 
 export const SAMPLE_CHARS = 8000;
 const TITLE_CHARS = 200;
@@ -21,6 +21,10 @@ const MOST_WORDS = 60;
 const CUT_LINES = 20;
 /** The most words that one mask is taken to have hidden. */
 const WORDS_IN_A_MASK = 8;
+/** The fewest words of a long message by which it is known. */
+const TELLING_WORDS = 3;
+/** ` status=error code=E12`, at the end of a first line. */
+const TRAILING_FIELDS = /(?: \w{1,40}=\S{1,80}){1,8}$/;
 
 /** What a stored sample says under today's rules. */
 export const knownErrorSchema = z.object({
@@ -33,6 +37,8 @@ export const knownErrorSchema = z.object({
   /** What the sample gives today: as it stands, and redacted as a new one would be. */
   today: z.string(),
   redacted: z.string(),
+  /** And without the fields that its reader had put behind the message. */
+  bare: z.string(),
   service: z.string(),
   title: z.string(),
   type: z.string().optional(),
@@ -81,6 +87,8 @@ const wordsIn = (text: string): string[] =>
       .match(/\p{L}{2,}/gu) ?? []
   ).slice(0, MOST_WORDS);
 
+const withoutFields = (text: string): string => text.replace(/.*/, (line) => line.replace(TRAILING_FIELDS, ''));
+
 /** The line and column of the first frame in the blamed file, where the trace prints both: `cart.js:12:31`. */
 function positionIn(text: string, { path }: Identity): string[] {
   const line = framesOf(text).find((frame) => path && frame.path === path)?.line;
@@ -107,6 +115,7 @@ export function knownError(filed: FiledError, sample: string, identify: Identify
     isFaithful: sampleFingerprint === fingerprint,
     today: identity.fingerprint,
     redacted: safe.fingerprint,
+    bare: ((!isCurrent && identify(origin, withoutFields(sample), context)) || identity).fingerprint,
     service: safe.service,
     title: truncate(safe.title, TITLE_CHARS),
     type: safe.type,
@@ -122,28 +131,36 @@ export function knownError(filed: FiledError, sample: string, identify: Identify
 /** What of today's event an older sample can be. Higher is better evidence. */
 export const LIKENESS = { echo: 1, start: 2, rootCause: 3, whole: 4, exact: 5 } as const;
 
+/** One of today's bugs, with an event of it. */
+export interface TodaysBug extends Pick<Bug, 'fingerprint' | 'origin' | 'title' | 'total' | 'echoes'> {
+  sample: string;
+  context?: EventContext;
+}
+
+/** The lines that state the root cause. There are none where its message was put together from several. */
+function rootLinesIn(text: string): string[] {
+  const root = wordsIn(identityOf('', text).message).slice(0, 2 * TELLING_WORDS);
+  return text.split('\n').filter((line) => root.length > 0 && root.every((word) => line.toLowerCase().includes(word)));
+}
+
 /** Today's event as it might have been stored: redacted, without its context, or cut where its log was misread. */
-function formsOf({ sighting }: Occurrence, identify: Identify): [Identity, number][] {
-  const { service, sample, context, identity } = sighting;
-  const root = wordsIn(identity.message).slice(0, 3);
+function formsOf({ origin, sample, context }: TodaysBug, identify: Identify): [Identity, number][] {
+  const form = (part: string, likeness: number, known?: EventContext): [Identity | undefined, number] => [
+    identify(origin, part, known),
+    likeness,
+  ];
   const forms = [...new Set([sample, plainText(sample)])].flatMap((text) => {
     const lines = text.split('\n');
     const cuts = [...lines.keys()].filter((cut) => cut > 0 && (cut <= CUT_LINES || cut >= lines.length - CUT_LINES));
-    const rootLines = lines.filter(
-      (line) => root.length > 0 && root.every((word) => line.toLowerCase().includes(word)),
-    );
-    const form = (part: string, likeness: number, known?: EventContext): [Identity | undefined, number] => [
-      identify(service, part, known),
-      likeness,
-    ];
+    const rootLines = [...rootLinesIn(text).slice(0, CUT_LINES), identityOf('', text).title];
     return [
       form(text, LIKENESS.whole, context && safeContext(context)),
       form(text, LIKENESS.whole),
-      ...[...rootLines.slice(0, CUT_LINES), identityOf('', text).title].map((line) => form(line, LIKENESS.rootCause)),
+      ...rootLines.map((line) => form(line, LIKENESS.rootCause)),
       ...cuts.map((cut) => form(lines.slice(0, cut).join('\n'), LIKENESS.start)),
     ];
   });
-  return forms.filter((form): form is [Identity, number] => form[0] !== undefined);
+  return forms.filter((found): found is [Identity, number] => found[0] !== undefined);
 }
 
 /** Whether the sample's words are the event's, but for what its masks hid and today's redaction would show. */
@@ -169,17 +186,22 @@ interface Pair {
   total: number;
 }
 
-function pairsOf(occurrence: Occurrence, errors: readonly KnownError[], identify: Identify): Pair[] {
-  const { bug, sighting } = occurrence;
-  const forms = formsOf(occurrence, identify);
-  const position = positionIn(sighting.sample, sighting.identity);
-  const restsOnContext = identify(sighting.service, sighting.sample)?.fingerprint !== bug.fingerprint;
+function pairsOf(bug: TodaysBug, identity: Identity, errors: readonly KnownError[], identify: Identify): Pair[] {
+  const { origin, sample } = bug;
+  const forms = formsOf(bug, identify);
+  const bare = identify(origin, withoutFields(sample))?.fingerprint;
+  const longMessage = rootLinesIn(sample).length === 0 ? ` ${wordsIn(identity.message).join(' ')} ` : '';
+  const position = positionIn(sample, identity);
+  const restsOnContext = identify(origin, sample)?.fingerprint !== identity.fingerprint;
   return errors.flatMap((error) => {
     const fits = (form: Identity): boolean =>
-      form.fingerprint === error.today || form.fingerprint === error.redacted || fitsMasks(error, form);
+      [error.today, error.redacted, error.bare].includes(form.fingerprint) || fitsMasks(error, form);
+    const isLineOfMessage =
+      !error.function && error.words.length >= TELLING_WORDS && longMessage.includes(` ${error.words.join(' ')} `);
     const likeness = Math.max(
       error.today === bug.fingerprint ? LIKENESS.exact : 0,
-      sighting.echoes?.some(({ fingerprint }) => fingerprint === error.today) ? LIKENESS.echo : 0,
+      isLineOfMessage || error.today === bare ? LIKENESS.rootCause : 0,
+      bug.echoes?.some(({ fingerprint }) => fingerprint === error.today) ? LIKENESS.echo : 0,
       ...forms.map(([form, level]) => (fits(form) ? level : 0)),
     );
     const inPlace = position.filter((part, index) => part === error.position[index]).length;
@@ -198,16 +220,19 @@ function pairsOf(occurrence: Occurrence, errors: readonly KnownError[], identify
  */
 export function findRecurrences(
   errors: readonly KnownError[],
-  occurrences: readonly Occurrence[],
+  bugs: readonly TodaysBug[],
   identify: Identify,
 ): KnownError[] {
   const outdated = new Map<string, KnownError[]>();
   for (const error of errors.filter(({ isCurrent, recurred }) => !isCurrent && !recurred)) {
-    outdated.set(error.service, [...(outdated.get(error.service) ?? []), error]);
+    const ofService = outdated.get(error.service) ?? [];
+    ofService.push(error);
+    outdated.set(error.service, ofService);
   }
-  const pairs = occurrences.flatMap((occurrence) => {
-    const ofService = outdated.get(occurrence.sighting.identity.service);
-    return ofService ? pairsOf(occurrence, ofService, identify) : [];
+  const pairs = (outdated.size > 0 ? bugs : []).flatMap((bug) => {
+    const identity = identify(bug.origin, bug.sample, bug.context);
+    const ofService = identity && outdated.get(identity.service);
+    return identity && ofService ? pairsOf(bug, identity, ofService, identify) : [];
   });
   pairs.sort((a, b) => b.likeness - a.likeness || b.closeness - a.closeness || b.total - a.total);
   for (const { error, as, likeness } of pairs) error.recurred ??= { as, likeness };

@@ -6,7 +6,7 @@ import type { Issue } from '../issue/types.ts';
 import { undefuse } from '../text/defuse.ts';
 import { afterFence, unfence } from '../text/render.ts';
 
-const ADVICE = ['triaged', 'retriaged', 'handoff', 'regression'];
+const ADVICE = ['triaged', 'retriaged', 'same', 'handoff', 'regression'];
 
 function titleOf({ title, timeline }: Issue): string {
   const author = timeline.findLast(({ type }) => type === 'renamed')?.actor;

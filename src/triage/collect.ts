@@ -1,6 +1,7 @@
 import { addSightings, type Occurrence, type Sighting } from '../bugs/counts.ts';
 import type { BugHistory } from '../bugs/history.ts';
 import { DAY } from '../config/durations.ts';
+import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
 import type { Identify } from '../grouping/identify.ts';
 import { UsageError } from '../text/errors.ts';
 import { fail, routeOfService } from '../workflow/context.ts';
@@ -23,6 +24,9 @@ export async function collect(context: TriageContext, history: BugHistory, ident
   const wants = (service: string): boolean => routeOfService(context, service) !== undefined;
   const now = context.now();
   history.routes = Object.fromEntries(context.routes.map(({ match }) => [match, history.routes[match] ?? now]));
+
+  if (history.algorithm.version !== FINGERPRINT_VERSION)
+    history.algorithm = { version: FINGERPRINT_VERSION, since: now };
 
   const watchedSince: (number | undefined)[] = [];
   const occurrences: Occurrence[][] = [];

@@ -202,8 +202,11 @@ async function followOne(run: TriageRun, issues: readonly KnownBug[]): Promise<v
     })
     .sort((a, b) => a.readAt - b.readAt);
   if (!next) return;
-  const closing = await next.index.repo.issues.closing(next.number);
-  run.history.followed[issueKey(next.index, next.number)] = { readAt: run.now(), closing };
+  // Its turn is over even if the request fails.
+  const key = issueKey(next.index, next.number);
+  const followed = { ...run.history.followed[key], readAt: run.now() };
+  run.history.followed[key] = followed;
+  followed.closing = await next.index.repo.issues.closing(next.number);
 }
 
 /** An issue that needs nothing costs no request. */

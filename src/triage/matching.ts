@@ -1,7 +1,15 @@
 // Finds the issue that a bug already has, by all the evidence that takes no model.
 import type { Occurrence } from '../bugs/counts.ts';
 import { type Bug, isWaiting, type WaitingBug } from '../bugs/history.ts';
-import { filedError, type KnownError, knownError, resemblance, signaturesOf, startWaiting } from '../bugs/samples.ts';
+import {
+  filedError,
+  type KnownError,
+  knownError,
+  resemblance,
+  signaturesOf,
+  startWaiting,
+  type TodaysBug,
+} from '../bugs/samples.ts';
 import { placeOf } from '../code/failing-code.ts';
 import { insideRepository } from '../code/policy.ts';
 import { MINUTE } from '../config/durations.ts';
@@ -74,35 +82,56 @@ function worthReading(run: TriageRun, owners: Owners, bugs: readonly Bug[]): Ind
   );
 }
 
+/** A bug is compared with the old samples once under each set of rules, and again before it could be filed. */
+function toCompare(
+  run: TriageRun,
+  owners: Owners,
+  occurrences: readonly Occurrence[],
+  waiting: readonly WaitingBug[],
+): TodaysBug[] {
+  const isNew = (bug: Bug): boolean => bug.comparedUnder !== owners.grouping;
+  const occurring = occurrences
+    .filter(({ bug, isDue }) => isNew(bug) || ((isDue || bug.issue !== undefined) && !ownerOfOccurring(owners, bug)))
+    .map(({ bug, sighting: { sample, context } }) => ({ ...bug, sample, context }));
+  const stored = waiting.filter(isNew).map((bug) => {
+    const error = errorOf(run, bug);
+    return {
+      ...bug,
+      fingerprint: error?.isCurrent === false ? error.today : bug.fingerprint,
+      sample: bug.waiting.sample,
+    };
+  });
+  return [...occurring, ...stored];
+}
+
 /** Gives one repository's bugs that have occurred or that wait their issues. It writes nothing. */
 export async function matchBugs(run: TriageRun, owners: Owners, all: readonly Occurrence[]): Promise<void> {
   const { name } = owners.index.repo;
-  const waiting = Object.values(run.history.bugs)
+  const unfiled = Object.values(run.history.bugs)
     .filter(isWaiting)
     .filter(({ repo }) => repo === name);
   // A filing that was begun is finished first, whatever the listing shows by now.
-  const pending = waiting.length > 0 ? (await filingsOf(run, owners.index)).pending : {};
-  const occurrences = all.filter(({ bug }) => bug.repo === name && !(bug.waiting && pending[bug.fingerprint]));
-  const bugs = occurrences.map(({ bug }) => bug);
-  const isUnplaced = ({ bug, isDue }: Occurrence): boolean =>
-    bug.comparedUnder !== owners.grouping || (isDue && !owners.ownerOf(bug.fingerprint) && bug.issue === undefined);
+  const pending = unfiled.length > 0 ? (await filingsOf(run, owners.index)).pending : {};
+  const isFree = (bug: Bug): boolean => bug.repo === name && !(bug.waiting && pending[bug.fingerprint]);
+  const occurrences = all.filter(({ bug }) => isFree(bug));
+  const occurring = new Set(occurrences.map(({ bug }) => bug));
+  const waiting = unfiled.filter((bug) => isFree(bug) && !occurring.has(bug));
 
-  owners.compare(occurrences.filter(isUnplaced));
-  const toRead = worthReading(run, owners, bugs).slice(0, MOST_READINGS);
+  owners.compare(toCompare(run, owners, occurrences, waiting));
+  const toRead = worthReading(run, owners, [...occurring, ...waiting]).slice(0, MOST_READINGS);
   for (const { listed } of toRead) {
     if (hasTime(run, 5 * MINUTE)) await isolated(run, name, () => owners.read(listed.number));
   }
-  if (toRead.length > 0) owners.compare(occurrences.filter(isUnplaced));
+  if (toRead.length > 0) owners.compare(toCompare(run, owners, occurrences, waiting));
 
-  for (const bug of bugs) {
-    const match = ownerOfOccurring(owners, bug);
+  const matches = [
+    ...[...occurring].map((bug) => ({ bug, match: ownerOfOccurring(owners, bug) })),
+    ...waiting.map((bug) => ({ bug, match: ownerOfWaiting(run, owners, bug) })),
+  ];
+  for (const { bug, match } of matches) {
     if (match) link(bug, match);
     else Object.assign(bug, { issue: undefined, added: undefined });
     if (bug.comparedUnder !== owners.grouping) Object.assign(bug, { comparedUnder: owners.grouping, place: undefined });
-  }
-  for (const bug of waiting.filter(isWaiting).filter(({ fingerprint }) => !pending[fingerprint])) {
-    const match = ownerOfWaiting(run, owners, bug);
-    if (match) link(bug, match);
   }
 }
 
@@ -161,11 +190,14 @@ export async function sharedIssue(
   route: Route,
   sample: Sample,
 ): Promise<Match | undefined> {
-  for (const entry of owners.having(signaturesIn(run, bug, sample)).sort(byPrecedence)) {
+  const signatures = signaturesIn(run, bug, sample);
+  for (const entry of owners.having(signatures).sort(byPrecedence)) {
     const { number } = entry.listed;
     const [error] = owners.errorsOf(number);
     const theirs = routeOfIssue(run, route.repo, entry.listed);
     if (!error || !theirs || theirs.base !== route.base || isTakenOff(entry, bug.fingerprint)) continue;
+    // In one service, what tells these two apart was lost to redaction.
+    if (error.service === bug.service && error.signatures[0] === signatures[0]) continue;
     bug.place ??= await placeIn(run, route, bug.origin, sample);
     if (bug.place === '') return undefined;
     error.place ??= await placeOfIssue(run, owners, entry, theirs);

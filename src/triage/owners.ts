@@ -1,9 +1,15 @@
 // Which issue of a repository owns a fingerprint, from the names that issues record and the samples that they hold.
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import type { Occurrence } from '../bugs/counts.ts';
 import { type Bug, type BugHistory, bugKey } from '../bugs/history.ts';
-import { findRecurrences, type KnownError, knownError, knownErrorSchema, LIKENESS } from '../bugs/samples.ts';
+import {
+  findRecurrences,
+  type KnownError,
+  knownError,
+  knownErrorSchema,
+  LIKENESS,
+  type TodaysBug,
+} from '../bugs/samples.ts';
 import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
 import type { Identify } from '../grouping/identify.ts';
 import { type Document, documentAt } from '../platform/documents.ts';
@@ -114,8 +120,8 @@ export class Owners {
   }
 
   /** Compares bugs with the samples of the issues that were filed under other rules. */
-  compare(occurrences: readonly Occurrence[]): void {
-    const placed = new Set(findRecurrences(Object.values(this.#errors).flat(), occurrences, this.#run.identify));
+  compare(bugs: readonly TodaysBug[]): void {
+    const placed = new Set(findRecurrences(Object.values(this.#errors).flat(), bugs, this.#run.identify));
     for (const [number, errors] of Object.entries(this.#errors)) {
       if (errors.some((error) => placed.has(error))) this.learn(Number(number));
     }

@@ -1,4 +1,4 @@
-import { type BugHistory, historySchema } from '../bugs/history.ts';
+import { type BugHistory, emptyHistory, historySchema } from '../bugs/history.ts';
 import { routeFor } from '../config/routes.ts';
 import type { Config, Route } from '../config/schema.ts';
 import type { Listed } from '../issue/state.ts';
@@ -84,7 +84,7 @@ export async function assertWritable(repo: Repository, route: Route): Promise<vo
 
 export async function readHistory(store: Store): Promise<BugHistory> {
   const saved = await documentAt(store, 'ledger', historySchema).read();
-  return saved ?? { format: 1, sources: {}, routes: {}, bugs: {}, incidents: [], followed: {}, writes: [] };
+  return saved ?? emptyHistory();
 }
 
 export function saveHistory(store: Store, history: BugHistory): Promise<void> {

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import type { Bug } from '../../src/bugs/history.ts';
+import { emptyHistory } from '../../src/bugs/history.ts';
 import { endHold, isHeld, watchForOutage } from '../../src/bugs/outage.ts';
 import { DAY, HOUR, MINUTE } from '../../src/config/durations.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import type { Route } from '../../src/config/schema.ts';
-import { count, emptyHistory, SETTINGS, START } from '../issue/story.ts';
+import { count, SETTINGS, START } from '../issue/story.ts';
 
 const NOW = START + 8 * DAY;
 const { routes } = parseConfig({
@@ -27,8 +28,9 @@ interface Wave {
   age?: number;
 }
 
-function historyAfter(waves: Wave[], { sourceSince = START, routesSince = START } = {}) {
+function historyAfter(waves: Wave[], { sourceSince = START, routesSince = START, upgradedAt = START } = {}) {
   const history = emptyHistory();
+  history.algorithm.since = upgradedAt;
   history.sources.logs = { cursor: '', since: sourceSince, readAt: NOW };
   history.routes = Object.fromEntries(routes.map(({ match }) => [match, routesSince]));
   for (const { bugs, services = PRIVATE, ago = 0, age = 0 } of waves) {
@@ -56,6 +58,7 @@ test.each<[string, Parameters<typeof historyAfter>, string[], number]>([
   ['old errors that pass the threshold together', [[{ bugs: 10, age: 4 * HOUR }]], [], 0],
   ['a new source', [[{ bugs: 10 }], { sourceSince: NOW - 23 * HOUR }], [], 0],
   ['new routes', [[{ bugs: 10 }], { routesSince: NOW - 23 * HOUR }], [], 0],
+  ['an upgrade', [[{ bugs: 10 }], { upgradedAt: NOW - 23 * HOUR }], [], 0],
   ['under ten times the usual rate', [[...USUAL, { bugs: 15 }]], [], 0],
   ['over it', [[...USUAL, { bugs: 20 }]], ['acme/shop'], 20],
   ['a later bug joins the hold', [[{ bugs: 10, ago: 2 * HOUR }, { bugs: 1 }]], ['acme/shop'], 11],

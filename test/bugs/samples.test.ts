@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addSightings, sumBugs } from '../../src/bugs/counts.ts';
+import { sumBugs } from '../../src/bugs/counts.ts';
 import type { Bug, WaitingBug } from '../../src/bugs/history.ts';
+import { emptyHistory } from '../../src/bugs/history.ts';
 import { filedError, findRecurrences, type KnownError, knownError } from '../../src/bugs/samples.ts';
 import { HOUR } from '../../src/config/durations.ts';
 import { parseConfig } from '../../src/config/load.ts';
@@ -9,7 +10,7 @@ import type { EventContext } from '../../src/grouping/context.ts';
 import { createIdentify } from '../../src/grouping/identify.ts';
 import { unfence } from '../../src/text/render.ts';
 import { draftIssue } from '../../src/triage/issue-text.ts';
-import { count, emptyHistory, SETTINGS, START } from '../issue/story.ts';
+import { count, SETTINGS, START } from '../issue/story.ts';
 
 const { routes } = parseConfig({ routes: [{ match: '*', repo: 'acme/shop' }] });
 const identify = createIdentify(routes, 'drop');
@@ -19,21 +20,23 @@ type Event = string | [text: string, context: EventContext];
 
 /** Which of today's events an old issue's sample is found to be. */
 function recurrence(sample: string, events: Event[]) {
-  const sightings = events.map((event) => {
+  const bugs = events.map((event) => {
     const [text, context] = typeof event === 'string' ? [event] : event;
-    const place = { repo: 'acme/shop', service: 'shop', source: 'logs', exact: true, ticks: [{ at: START, count: 3 }] };
-    return { ...place, sample: text, context, identity: identify('shop', text, context) as never };
+    const { fingerprint = '', title = '' } = identify('shop', text, context) ?? {};
+    return { fingerprint, title, origin: 'shop', total: 3, sample: text, context };
   });
-  const occurrences = addSightings(emptyHistory(), sightings, SETTINGS.threshold, START);
   const error = knownError(OLD, sample, identify) as KnownError;
-  findRecurrences([error], occurrences, identify);
-  return occurrences.findIndex(({ bug }) => bug.fingerprint === error.recurred?.as);
+  findRecurrences([error], bugs, identify);
+  return bugs.findIndex(({ fingerprint }) => fingerprint === error.recurred?.as);
 }
 
 const trace = (message: string, frame = 'total (/app/src/cart.js:2:21)') => `TypeError: ${message}\n    at ${frame}`;
 const PYTHON =
   'Traceback (most recent call last):\n  File "/app/cart.py", line 2, in total\n    pay()\nValueError: No price';
 const inline = (position: string) => trace('No id', `/app/src/routes.js:${position}`);
+const ZOD = trace(
+  JSON.stringify([{ code: 'too_small', path: ['quantity'], message: 'Number must be positive' }], null, 2),
+).replace('Type', 'Zod');
 const CALL = 'Error: socket hang up\n    at settle (/app/node_modules/axios/lib/core/settle.js:19:12)';
 
 test.each<[string, string, Event[], number]>([
@@ -41,6 +44,9 @@ test.each<[string, string, Event[], number]>([
   ['its first line', 'TypeError: No price', [trace('No name'), trace('No price')], 1],
   ['its last line', 'ValueError: No price', [PYTHON], 0],
   ["its logger's line", 'Checkout failed', [`Checkout failed\n${PYTHON}`], 0],
+  ['one with fields behind it', 'TypeError: No price status=error', [trace('No price')], 0],
+  ['but not with other fields', 'Payment failed code=card_declined', ['Payment failed code=rate_limited'], -1],
+  ['a line of a long message', 'Number must be positive code=too_small', [ZOD], 0],
   ['never one of its frames', '    at total (/app/src/cart.js:2:21)', [trace('No price')], -1],
   ['not the same words in another function', trace('No price'), [trace('No price', 'ship (/app/src/ship.js:1:1)')], -1],
   ['not a longer message', 'The mailbox is full', ['The mailbox is full of invoices'], -1],

@@ -82,16 +82,6 @@ export function stateAfter({ verdict = 'bug', acts = [], shows, pull }: Story) {
   return deriveState(issue, ending.state ? [{ ...opened, createdAt: START, ...ending } as Pull] : []);
 }
 
-export const emptyHistory = (): BugHistory => ({
-  format: 1,
-  sources: {},
-  routes: {},
-  bugs: {},
-  incidents: [],
-  followed: {},
-  writes: [],
-});
-
 export type Events = Partial<Sighting> & { at: number; count: number };
 
 /** Counts events as a run at their time would. */

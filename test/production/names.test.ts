@@ -78,6 +78,19 @@ describe('after a change of the rules', () => {
     expect(shop.item(2).body).toContain('at post');
   });
 
+  test('an error that came while the issues could not be listed is matched later', async () => {
+    const { github, shop, config, writer, filed, occur, pass, command, triage } = await deploy();
+    await filed();
+    writer.close(1, 'not_planned');
+    Object.assign(config.routes[0], { service: 'store' });
+    occur();
+    pass(30 * MINUTE);
+    github.fail(/^GET .*\/issues$/, { status: 422 });
+    expect((await command('triage')).status).toBe(1);
+    await triage();
+    expect(shop.issues.map((issue) => namesOn(issue).length)).toEqual([2]);
+  });
+
   test('a deleted issue is still known by its title', async () => {
     const { shop, config, writer, filed, occur, triage } = await deploy();
     await filed();

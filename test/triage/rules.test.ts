@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Bug } from '../../src/bugs/history.ts';
+import { emptyHistory } from '../../src/bugs/history.ts';
 import { DAY, HOUR } from '../../src/config/durations.ts';
 import type { Assessment } from '../../src/triage/assess.ts';
 import { nextSteps, type Situation } from '../../src/triage/rules.ts';
@@ -7,7 +8,6 @@ import {
   begun,
   count,
   type Events,
-  emptyHistory,
   MERGE,
   SETTINGS,
   START,

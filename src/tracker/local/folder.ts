@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { LABEL } from '../../issue/labels.ts';
+import { fingerprintLabel, fingerprintsIn, LABEL } from '../../issue/labels.ts';
 import { withoutMarker } from '../../issue/markers.ts';
 import type { Listed } from '../../issue/state.ts';
 import type { Actor, Issue } from '../../issue/types.ts';
@@ -11,7 +11,7 @@ import { folderStore, replaceFile } from '../../platform/folder-store.ts';
 import type { Store } from '../../platform/store.ts';
 import { undefuse } from '../../text/defuse.ts';
 import { UsageError } from '../../text/errors.ts';
-import { code, inline } from '../../text/render.ts';
+import { inline } from '../../text/render.ts';
 import type { Issues, Repository } from '../tracker.ts';
 import { localIssues } from './issues.ts';
 import { issuesIn, readPatch } from './tracker.ts';
@@ -24,8 +24,8 @@ export const storeOfFolder = (folder: string): Store => folderStore(join(folder,
 export const isRunFolder = (folder: string): boolean => existsSync(join(folder, 'store', 'ledger.json'));
 
 const OWNER: Actor = { login: 'you', kind: 'person', canWrite: true };
-/** ``State: open. Labels: `auto/fix` ``, the one line of an issue's file that its owner may edit. */
-const STATE_LINE = /^State: *(.*?)\.? +Labels:(.*)$/m;
+/** ``State: open. Labels: `auto/fix` ``, under the title: the one line of an issue's file that its owner may edit. */
+const STATE_LINE = /^# .*\s+State: *(.*?)\.? +Labels:(.*)/;
 const STATE = /^(?:open|closed|duplicate of #\d+)$/;
 
 const issueFileIn = (folder: string, issue: number): string => join(folder, 'issues', `${issue}.md`);
@@ -33,11 +33,14 @@ const issueFileIn = (folder: string, issue: number): string => join(folder, 'iss
 const lastWrittenIn = (store: Store): Document<{ at: number }> =>
   documentAt(store, 'written', z.object({ at: z.number() }));
 
+/** Labels hold no log text that is not already redacted, and a fingerprint's could be taken for a secret. */
+const labelText = (label: string): string => `\`${label}\``;
+
 function issueText({ title, state, labels, body, timeline }: Issue): string {
   const comments = timeline.flatMap((event) =>
     event.type === 'commented' ? `## Comment\n\n${withoutMarker(event.body)}` : [],
   );
-  const heading = `# ${inline(undefuse(title))}\n\nState: ${state}. Labels: ${labels.map((label) => code(label)).join(' ')}`;
+  const heading = `# ${inline(undefuse(title))}\n\nState: ${state}. Labels: ${labels.map(labelText).join(' ')}`;
   return `${[heading, withoutMarker(body), ...comments].join('\n\n')}\n`;
 }
 
@@ -68,7 +71,8 @@ async function applyEdit(issues: Issues, issue: Issue, path: string): Promise<vo
   if (state === undefined) return;
   if (!STATE.test(state)) throw new UsageError(`${path}: the state must be "open", "closed" or "duplicate of #N".`);
   const { number } = issue;
-  for (const label of issue.labels) if (!labels.includes(code(label))) await issues.removeLabel(number, label);
+  const names = fingerprintsIn(issue.labels).slice(1).map(fingerprintLabel);
+  for (const label of names) if (!labels.includes(label)) await issues.removeLabel(number, label);
   if (state === issue.state) return;
   if (state === 'open') return issues.reopen(number);
   if (state !== 'closed') await issues.comment(number, `D${state.slice(1)}`);
