@@ -52,7 +52,7 @@ export function stages({ funnel }: Report): { name: string; count: number }[] {
   ];
 }
 
-export interface Measure {
+interface Measure {
   name: string;
   value: string;
   basis: string;

@@ -58,7 +58,7 @@ function assessmentOf(loop: AgentRun<TriageReply>, shown: readonly Lookalike[]):
   return { ...ruleOn(loop.result, loop.demanded), ...texts, sameAs, receipt };
 }
 
-export interface Question {
+interface Question {
   route: Route;
   fingerprint: string;
   service: string;

@@ -43,7 +43,7 @@ export function link(bug: Bug, { issue, added }: Match): void {
   Object.assign(bug, { issue, added: added ?? (issue === bug.issue ? bug.added : undefined), waiting: undefined });
 }
 
-export function errorOf(run: TriageRun, bug: WaitingBug): KnownError | undefined {
+function errorOf(run: TriageRun, bug: WaitingBug): KnownError | undefined {
   return knownError(filedError(bug), bug.waiting.sample, run.identify);
 }
 

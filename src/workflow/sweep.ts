@@ -14,7 +14,7 @@ export interface RoutedIssue extends IndexEntry {
   route: Route;
 }
 
-export interface Sweep<Issue extends RoutedIssue> {
+interface Sweep<Issue extends RoutedIssue> {
   /** Judges without a request. Lower is visited first. Undefined: the issue needs nothing. */
   urgency(issue: Issue): number | undefined;
   hasRoom(): boolean;
