@@ -93,6 +93,7 @@ export const noteSchema = z.discriminatedUnion('kind', [
   z.object({ kind: kind('waiting'), attempt, pull }),
   z.object({ kind: kind('repair'), attempt, cause: z.enum(['ci', 'review']), from: z.string(), receipt }),
   z.object({ kind: kind('unchecked'), pull }),
+  z.object({ kind: kind('held'), pull, cause: z.enum(['ci', 'review']) }),
 ]);
 export type Note = z.infer<typeof noteSchema>;
 

@@ -83,6 +83,8 @@ export interface PullActivity {
   draftedByOthers: boolean;
   /** Anyone has ever been asked to review it, whether or not the request still stands. */
   reviewRequested: boolean;
+  /** Anyone, another bot too, has approved it, and that review was not dismissed. */
+  approved: boolean;
   /** Each reviewer's latest verdict, where that asks for changes and is not dismissed. */
   changeRequests: Review[];
   /** The bodies of this App's own comments. */

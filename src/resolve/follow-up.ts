@@ -6,7 +6,7 @@ import type { IssueSnapshot } from '../workflow/snapshot.ts';
 import { type RoutedIssue, visitIssue } from '../workflow/sweep.ts';
 import { post, settle } from '../workflow/writes.ts';
 import type { Task } from './context.ts';
-import { giveUp, handOffPull, inspect, makeReady } from './open-pull.ts';
+import { giveUp, handOffPull, hold, inspect, makeReady } from './open-pull.ts';
 import { type Chore, choresOn, nextMove } from './rules.ts';
 import * as say from './texts.ts';
 
@@ -56,6 +56,7 @@ export async function followUpAsRead(
   }
   const facts = await inspect(context, task, move.pull.number);
   if (facts?.step?.do === 'ready') await makeReady(context, task, facts, facts.step.unchecked);
+  if (facts?.step?.do === 'hold') await hold(context, task, facts, facts.step.cause);
   if (facts?.step?.do === 'give-up') await giveUp(context, task, facts);
   return facts?.step?.do === 'repair' ? { ...routed, repair: true } : undefined;
 }

@@ -4,7 +4,7 @@ import type { Context } from '../workflow/context.ts';
 import { onceOn } from '../workflow/writes.ts';
 import { handOff, type Task } from './context.ts';
 import { type Outcome, overrule } from './outcome.ts';
-import { nextPullStep, type PullFacts, type PullStep } from './rules.ts';
+import { nextPullStep, type PullFacts, type PullStep, type RepairCause } from './rules.ts';
 import * as say from './texts.ts';
 
 export interface Inspection extends PullFacts {
@@ -48,6 +48,17 @@ export function handOffPull(
 
 export function giveUp(context: Context, task: Task, { pull, checks }: PullFacts): Promise<boolean> {
   return handOffPull(context, task, pull.number, `CI still fails after one repair: ${checks.failed.join(', ')}.`);
+}
+
+export async function hold(
+  context: Context,
+  task: Task,
+  { pull, activity }: PullFacts,
+  cause: RepairCause,
+): Promise<void> {
+  const text = say.held(pull.number, cause);
+  if (!activity.ownComments.includes(text))
+    await onceOn(context, task, `held-${pull.number}-${cause}`, () => task.repo.issues.comment(pull.number, text));
 }
 
 export function makeReady(

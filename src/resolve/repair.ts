@@ -59,7 +59,11 @@ async function push(context: WorkerContext, task: Task, { pull, cause }: Repair,
   const noted = currentNotes(state, 'repair').some((earlier) => earlier.cause === cause);
   if (!noted && !(await post(context, task, note))) return { waiting: 'earlier-write' };
   const commit = { parent: pull.head, message: say.commitMessage(fix, issue.number), files: fix.diff.files };
-  const pushed = await repo.pulls.advanceBranch({ branch: pull.branch, forkOwner: route.forkOwner }, commit);
+  const pushed = await repo.pulls.advanceBranch(
+    { branch: pull.branch, forkOwner: route.forkOwner },
+    commit,
+    pull.number,
+  );
   return pushed ? { done: 'repair' } : { waiting: 'branch-moved' };
 }
 

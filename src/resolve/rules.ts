@@ -61,10 +61,12 @@ export type RepairCause = 'ci' | 'review';
 export type PullStep =
   | { do: 'repair'; cause: RepairCause }
   | { do: 'give-up' }
+  /** Tells the reviewers why there is no new commit. */
+  | { do: 'hold'; cause: RepairCause }
   /** With `unchecked`, reviewers are told why there is no green result. */
   | { do: 'ready'; unchecked?: 'no-result' | 'base-is-red' };
 
-export function nextPullStep(
+function wantedStep(
   state: IssueState,
   facts: PullFacts,
   settings: Config['resolve'],
@@ -88,4 +90,15 @@ export function nextPullStep(
   if (checks.status === 'red') return { do: 'ready', unchecked: 'base-is-red' };
   const waited = now - Math.max(activity.pushedAt, pull.createdAt);
   return waited >= settings.ciWaitMinutes * MINUTE ? { do: 'ready', unchecked: 'no-result' } : undefined;
+}
+
+/** An approval would carry over to a new commit that nobody has seen, so an approved branch is never pushed to. */
+export function nextPullStep(
+  state: IssueState,
+  facts: PullFacts,
+  settings: Config['resolve'],
+  now: number,
+): PullStep | undefined {
+  const step = wantedStep(state, facts, settings, now);
+  return step?.do === 'repair' && facts.activity.approved ? { do: 'hold', cause: step.cause } : step;
 }

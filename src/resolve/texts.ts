@@ -125,6 +125,14 @@ export function unchecked(pull: number, why: 'no-result' | 'base-is-red'): strin
   return withMarker({ kind: 'unchecked', pull }, text);
 }
 
+export function held(pull: number, cause: RepairCause): string {
+  const wanted = cause === 'ci' ? 'CI fails' : 'A review asks for changes';
+  return withMarker(
+    { kind: 'held', pull, cause },
+    `${wanted}, but this is approved, and logmend never pushes under an approval. Dismiss the approval to have it try, or push the change yourself.`,
+  );
+}
+
 function errorText(state: IssueState): string | undefined {
   if (!state.header) return undefined;
   const { service, firstSeen, exact } = state.header;

@@ -75,8 +75,8 @@ export interface Pulls {
    * is this App's commit, else `taken`.
    */
   createBranch(head: Head, commit: NewCommit): Promise<'ours' | 'taken'>;
-  /** Adds a commit if the branch is still at its parent. Says whether it did. */
-  advanceBranch(head: Head, commit: NewCommit): Promise<boolean>;
+  /** Adds a commit if, at the last moment, the branch is still at its parent and `pull` has no approval. Says whether it did. */
+  advanceBranch(head: Head, commit: NewCommit, pull: number): Promise<boolean>;
   /** Where drafts are not available it opens an ordinary one. */
   open(head: Head, pull: NewPull): Promise<Pull>;
   markReady(number: number): Promise<void>;

@@ -46,7 +46,7 @@ async function tour() {
     () => issues.get(1),
     () => pulls.createBranch(head, { ...commit, parent: shop.git.tip('main') as string }),
     () => pulls.failureOutput(pull.head),
-    () => pulls.advanceBranch(head, commit),
+    () => pulls.advanceBranch(head, commit, 2),
     () => pulls.createBranch(forked, commit),
     () => pulls.open(forked, { base: 'main', title: 'Fix', body: '', draft: false }),
     () => pulls.markReady(2),

@@ -47,9 +47,9 @@ describe('branches', () => {
 
   it('advance only from their parent', async () => {
     const { github, shop, writer, pulls, pull } = await setUpPull();
-    const advance = () => pulls.advanceBranch(HEAD, commitOn(shop.git.tip(HEAD.branch), 'repaired'));
+    const advance = () => pulls.advanceBranch(HEAD, commitOn(shop.git.tip(HEAD.branch), 'repaired'), 2);
     expect(await advance()).toBe(true);
-    expect(await pulls.advanceBranch(HEAD, commitOn(pull.head))).toBe(false);
+    expect(await pulls.advanceBranch(HEAD, commitOn(pull.head), 2)).toBe(false);
     github.before(/^POST .*git\/commits/, () => writer.createBranch(HEAD.branch, pull.head));
     expect(await advance()).toBe(false);
     github.before(/^PATCH/, () => writer.push(HEAD.branch, { 'cart.js': 'mine' }));
@@ -134,11 +134,12 @@ describe('activity', () => {
     await issues.comment(2, 'Repairing.');
     writer.comment(2, 'Thanks.');
     github.advance(HOUR);
-    await pulls.advanceBranch(HEAD, commitOn(pull.head, 'repaired'));
+    await pulls.advanceBranch(HEAD, commitOn(pull.head, 'repaired'), 2);
     const { pushedAt, ...activity } = await pulls.activity(2);
     expect(pushedAt).toBeGreaterThanOrEqual(pull.createdAt + HOUR);
     expect(activity).toEqual({
       pushedByOthers: false,
+      approved: false,
       draftedByOthers: false,
       reviewRequested: false,
       changeRequests: [],

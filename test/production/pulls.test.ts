@@ -240,3 +240,26 @@ test('a handoff and a possible injection push nothing, and send a card', async (
   expect(shop.git.run(['for-each-ref', '--format=%(refname)'])).toBe('refs/heads/main');
   expect(cards()).toHaveLength(4);
 });
+
+test.each([
+  ['a person', 'writer', 'before'],
+  ['another bot', 'approver[bot]', 'before'],
+  ['a person', 'writer', 'while the model works'],
+  ['a person', 'writer', 'while the commit is written'],
+])('a red pull request that %s (%s) approves %s gets a word, and no commit', async (_who, login, when) => {
+  const { github, shop, model, filed, resolve } = await deploy({ repo: { files: WITH_CI } });
+  await filed();
+  await resolve();
+  const { head } = shop.pull(2).pull;
+  const approve = () => github.person(shop, login).review(2, 'APPROVED');
+  if (when === 'before') approve();
+  if (when === 'while the commit is written') github.before(/^POST .*git\/commits$/, approve);
+  model.fix = () => {
+    if (when === 'while the model works') approve();
+    return REPAIR;
+  };
+  shop.setChecks(BRANCH, RED);
+  for (const _run of [1, 2, 3]) await resolve();
+  expect(shop.git.tip(BRANCH)).toBe(head);
+  expect(shop.comments(2).filter((body) => body.includes('never pushes under an approval'))).toHaveLength(1);
+});

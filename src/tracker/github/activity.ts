@@ -18,8 +18,23 @@ const lineCommentSchema = z.object({
   body: z.string(),
 });
 
-async function readChangeRequests(api: RepoApi, actors: Actors, number: number): Promise<Review[]> {
-  const reviews = await api.list('/pulls/{number}/reviews', z.array(reviewSchema), { number });
+type RawReview = z.infer<typeof reviewSchema>;
+
+const readReviews = (api: RepoApi, number: number): Promise<RawReview[]> =>
+  api.list('/pulls/{number}/reviews', z.array(reviewSchema), { number });
+
+const approves = ({ state }: RawReview): boolean => state === 'APPROVED';
+
+export async function isApproved(api: RepoApi, number: number): Promise<boolean> {
+  return (await readReviews(api, number)).some(approves);
+}
+
+async function readChangeRequests(
+  api: RepoApi,
+  actors: Actors,
+  number: number,
+  reviews: RawReview[],
+): Promise<Review[]> {
   const verdicts = reviews.filter(({ state }) => VERDICTS.includes(state));
   const latest = new Map(verdicts.map((review) => [review.user?.id, review]));
   const requests = [...latest.values()].filter(({ state }) => state === 'CHANGES_REQUESTED');
@@ -40,6 +55,7 @@ export async function readActivity(api: RepoApi, actors: Actors, number: number)
   const selfId = await actors.selfId();
   const timeline = await readTimeline(api, number);
   const commits = await api.list('/pulls/{number}/commits', z.array(commitSchema), { number });
+  const reviews = await readReviews(api, number);
   const own = commits.filter((commit) => isOwnCommit(commit, selfId));
   const byOthers = (kind: TimelineEntry['event']): boolean =>
     timeline.some(({ event, actor }) => event === kind && actor?.id !== selfId);
@@ -50,7 +66,8 @@ export async function readActivity(api: RepoApi, actors: Actors, number: number)
     pushedAt: own.at(-1)?.commit.committer.date ?? (await openedAt()),
     draftedByOthers: byOthers('convert_to_draft'),
     reviewRequested: timeline.some(({ event }) => event === 'review_requested'),
-    changeRequests: await readChangeRequests(api, actors, number),
+    approved: reviews.some(approves),
+    changeRequests: await readChangeRequests(api, actors, number, reviews),
     ownComments: timeline.flatMap((entry) =>
       entry.event === 'commented' && entry.actor?.id === selfId ? (entry.body ?? '') : [],
     ),

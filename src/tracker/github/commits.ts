@@ -57,12 +57,17 @@ export async function createBranch(
   return isOwnCommit(await api.get('/commits/{tip}', commitSchema, { tip }), await actors.selfId()) ? 'ours' : 'taken';
 }
 
-export async function advanceBranch(api: RepoApi, branch: string, commit: NewCommit): Promise<boolean> {
+export async function advanceBranch(
+  api: RepoApi,
+  branch: string,
+  commit: NewCommit,
+  isApproved: () => Promise<boolean>,
+): Promise<boolean> {
   const hasMoved = async (): Promise<boolean> => (await tipOf(api, branch)) !== commit.parent;
   if (await hasMoved()) return false;
   const sha = await writeCommit(api, commit);
   // Writing takes seconds, and GitHub would take the update for a fast-forward of a branch that was wound back.
-  if (await hasMoved()) return false;
+  if ((await hasMoved()) || (await isApproved())) return false;
   try {
     await api.change('PATCH', '/git/refs/{ref}', { ref: `heads/${branch}`, sha, force: false });
     return true;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Pull } from '../../issue/types.ts';
 import type { Head, NewPull, Pulls } from '../tracker.ts';
-import { readActivity } from './activity.ts';
+import { isApproved, readActivity } from './activity.ts';
 import { type Actors, BOT_ID, botIdSchema, userSchema } from './actors.ts';
 import { readChecks, readFailureOutput } from './checks.ts';
 import { advanceBranch, createBranch } from './commits.ts';
@@ -141,7 +141,8 @@ export function githubPulls(api: RepoApi, actors: Actors, apiOf: (head: Head) =>
       ),
     activity: (number) => readActivity(api, actors, number),
     createBranch: async (head, commit) => createBranch(await apiOf(head), actors, head.branch, commit),
-    advanceBranch: async (head, commit) => advanceBranch(await apiOf(head), head.branch, commit),
+    advanceBranch: async (head, commit, number) =>
+      advanceBranch(await apiOf(head), head.branch, commit, () => isApproved(api, number)),
     open: async (head, pull) =>
       head.forkOwner
         ? openFromFork(api, await apiOf(head), head.branch, pull)
