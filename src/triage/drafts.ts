@@ -26,7 +26,7 @@ export const filingsSchema = z.object({
   pending: z.record(z.string(), pendingSchema),
   /** By fingerprint: when a create was last sent, for the daily cap. */
   sent: z.record(z.string(), z.number()),
-  /** Of the same: their signatures, so that the same code in another service waits for their issues to show. */
+  /** Those of both, so that the same error under another fingerprint waits until their issues show. */
   signatures: z.record(z.string(), z.array(z.string())).default({}),
 });
 

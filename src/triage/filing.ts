@@ -1,4 +1,5 @@
 // Opening an issue exactly once, through crashes, lost responses and lagging listings.
+import { bugKey } from '../bugs/history.ts';
 import { DAY } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
 import { fingerprintLabel, labelDescription } from '../issue/labels.ts';
@@ -20,7 +21,7 @@ export interface Filing {
 }
 
 export interface Wait {
-  waiting: 'run-cap' | 'daily-cap' | 'pace' | 'create-in-doubt' | 'issue-busy';
+  waiting: 'run-cap' | 'daily-cap' | 'pace' | 'create-in-doubt' | 'twin-in-doubt' | 'issue-busy';
 }
 
 interface Opened {
@@ -41,7 +42,9 @@ export async function filingsOf(run: TriageRun, index: IssueIndex): Promise<Fili
   if (known) return known;
   const saved = (await filingsIn(run, index).read()) ?? { pending: {}, sent: {}, signatures: {} };
   const sent = Object.fromEntries(Object.entries(saved.sent).filter(([, at]) => run.now() - at < DAY));
-  const signatures = Object.fromEntries(Object.entries(saved.signatures).filter(([name]) => name in sent));
+  const signatures = Object.fromEntries(
+    Object.entries(saved.signatures).filter(([name]) => name in sent || name in saved.pending),
+  );
   const filings: Filings = { ...saved, sent, signatures };
   run.filings.set(index, filings);
   return filings;
@@ -59,14 +62,25 @@ export function isUnderWay(filing: Filing): boolean {
   return createdIssue(filing) !== undefined || (fingerprint in filings.pending && fingerprint in filings.sent);
 }
 
+/** Whether the same error, under another fingerprint, may have been given an issue that does not show it yet. */
+function hasUnseenTwin(run: TriageRun, { index, filings, fingerprint, signatures = [] }: Filing): boolean {
+  const isJoining = (name: string): boolean =>
+    filings.pending[name]?.sameAs !== undefined &&
+    run.history.bugs[bugKey(index.repo.name, name)]?.waiting !== undefined;
+  return Object.entries(filings.signatures).some(
+    ([other, theirs]) =>
+      other !== fingerprint &&
+      theirs.some((signature) => signatures.includes(signature)) &&
+      (other in filings.sent ? !index.find(other) : isJoining(other) && !isJoining(fingerprint)),
+  );
+}
+
 /** Step 1. Why no issue may be created now. One that exists is finished past any cap. */
 export async function obstacleTo(run: TriageRun, filing: Filing, capOfRun: number): Promise<Wait | undefined> {
-  const { index, filings, fingerprint, route, signatures = [] } = filing;
+  const { index, filings, fingerprint, route } = filing;
   if (createdIssue(filing)) return undefined;
   const others = Object.keys(filings.sent).filter((other) => other !== fingerprint);
-  const isUnlistedTwin = (other: string): boolean =>
-    !index.find(other) && signatures.some((signature) => filings.signatures[other]?.includes(signature));
-  if (!isUnderWay(filing) && others.some(isUnlistedTwin)) return { waiting: 'create-in-doubt' };
+  if (!isUnderWay(filing) && hasUnseenTwin(run, filing)) return { waiting: 'twin-in-doubt' };
   if (run.created >= capOfRun) return { waiting: 'run-cap' };
   if (others.length >= run.config.triage.maxPerDay) return { waiting: 'daily-cap' };
   if (!hasRoom(run)) return { waiting: 'pace' };
@@ -78,6 +92,7 @@ export async function obstacleTo(run: TriageRun, filing: Filing, capOfRun: numbe
 export async function recordDraft(run: TriageRun, filing: Filing, draft: IssueDraft): Promise<void> {
   const { index, filings, fingerprint } = filing;
   filings.pending[fingerprint] = { ...draft, after: index.find(fingerprint)?.number };
+  filings.signatures[fingerprint] = filing.signatures ?? [];
   await save(run, filing);
 }
 
@@ -89,7 +104,6 @@ async function create(run: TriageRun, filing: Filing, draft: PendingDraft): Prom
     if (draft.card.kind !== 'incident') run.created += 1;
     run.history.writes.push(run.now());
     filings.sent[fingerprint] = run.now();
-    filings.signatures[fingerprint] = filing.signatures ?? [];
     await save(run, filing);
     const issue = await repo.issues.create(draft.issue);
     const { number, url } = issue;

@@ -1,6 +1,6 @@
 // Finds the issue that a bug already has, by all the evidence that takes no model.
 import type { Occurrence } from '../bugs/counts.ts';
-import { type Bug, isWaiting, type WaitingBug } from '../bugs/history.ts';
+import { type Bug, bugKey, isWaiting, type WaitingBug } from '../bugs/history.ts';
 import {
   filedError,
   type KnownError,
@@ -51,8 +51,9 @@ function errorOf(run: TriageRun, bug: WaitingBug): KnownError | undefined {
 export function ownerOfWaiting(run: TriageRun, owners: Owners, bug: WaitingBug): Match | undefined {
   const owner = owners.ownerOf(bug.fingerprint);
   const error = owner ? undefined : errorOf(run, bug);
-  const issue = error?.isCurrent === false ? owners.ownerOf(error.today)?.issue : undefined;
-  return issue === undefined ? owner : { issue };
+  if (error?.isCurrent !== false) return owner;
+  const issue = owners.ownerOf(error.today)?.issue ?? run.history.bugs[bugKey(bug.repo, error.today)]?.issue;
+  return issue === undefined ? undefined : { issue };
 }
 
 /** The issue that the bug had stays, unless it is known to have no claim: a listing may lag, and a label come later. */

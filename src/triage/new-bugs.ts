@@ -7,6 +7,7 @@ import type { Route } from '../config/schema.ts';
 import { fingerprintLabel, isProduction, issueInDescription } from '../issue/labels.ts';
 import { notesOf } from '../issue/state.ts';
 import type { Source } from '../sources/source.ts';
+import { unfence } from '../text/render.ts';
 import { isolated, routeOfService, saveHistory } from '../workflow/context.ts';
 import { isTakenOff } from '../workflow/names.ts';
 import { post, withIssueLease } from '../workflow/writes.ts';
@@ -117,6 +118,7 @@ async function joinSame(
       (state.header?.verdict === 'benign' && state.notes.length === 0 && !state.touched);
     if (state.closure || state.locked || isClosing) return 'file-apart';
     if (!(await post(run, snapshot, comment))) return { waiting: 'issue-busy' };
+    owners.learn(issue, [{ note: comment.note, sample: unfence(comment.text) }]);
     run.history.writes.push(run.now());
     run.log.info('issue updated', { repo: bug.repo, issue, step: 'same' });
     return { issue, added: 'same' };

@@ -12,6 +12,7 @@ import {
 } from '../bugs/samples.ts';
 import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
 import type { Identify } from '../grouping/identify.ts';
+import type { Note } from '../issue/markers.ts';
 import { type Document, documentAt } from '../platform/documents.ts';
 import { unfence } from '../text/render.ts';
 import type { Context } from '../workflow/context.ts';
@@ -96,12 +97,12 @@ export class Owners {
     return error && { ...error, today: header.fingerprint };
   }
 
-  /** Takes in what the index now holds of an issue. */
-  learn(number: number): void {
+  /** Takes in what the index now holds of an issue, and any comments that were posted since it was read. */
+  learn(number: number, posted: { note: Note; sample?: string }[] = []): void {
     const entry = this.index.entry(number);
     if (!entry) return;
     const errors = this.#errors[number] ?? [this.#firstError(entry) ?? []].flat();
-    for (const { note, sample } of entry.read?.state.notes ?? []) {
+    for (const { note, sample } of [...(entry.read?.state.notes ?? []), ...posted]) {
       if (note.kind !== 'same' || errors.some(({ fingerprint }) => fingerprint === note.fingerprint)) continue;
       errors.push(...[knownError(note, sample ?? '', this.#run.identify) ?? []].flat());
     }
