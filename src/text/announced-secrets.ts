@@ -28,6 +28,8 @@ const CANDIDATE = /(?<![\w+/-])(?:[A-Za-z\d+]{12,}\/){1,200}[A-Za-z\d+/]*={1,2}|
 /** `invalid API key: `, `token for ann was `, `/reset/` */
 const SECRET_BEFORE =
   /(?:pass(?:word|wd|phrase)|secret|token|credentials?|signature|session|cookie|jwt|\bAUTH|(?:api|access|private|license|signing|invalid|bad|with)[ _-]?key|_key|reset|invit\w+|verif\w+|confirm\w*|activat\w+|magic[\w-]*|unsubscribe|hooks?)(?:\/(?:\w{1,12}\/)?|(?:[ :]+(?!\w*id\b|request|order|job|commit|user|account|customer)[a-z]{1,12}){0,3}[ :("'`[]{1,4})$/i;
+/** The next part of a token with dots in it. */
+const MASK_BEFORE = /\[redacted\]\.$/;
 const SECRET_AFTER = /^["'`]? is (?:not a valid|an invalid) [\w ]{0,12}(?:key|token|password|secret)/i;
 /** The arguments of a command, a call or a record: `Command failed: login ann `, `Login(ann,` */
 const ARGUMENT_BEFORE = /\b(?:command|cmd|exec|running|login)\b.*[ '"]$|\bkey\W{1,3}$|\w\((?:[^()]*, ?)?$/i;
@@ -41,7 +43,7 @@ const NEARBY = 120;
 
 function isSecret(word: string, before: string, after: string): boolean {
   if (/^(?:\.[a-z]{1,5}\b|\()/.test(after)) return false;
-  if (SECRET_BEFORE.test(before) || SECRET_AFTER.test(after)) return true;
+  if (SECRET_BEFORE.test(before) || MASK_BEFORE.test(before) || SECRET_AFTER.test(after)) return true;
   if (!looksLikeToken(word) || PREFIXED_ID.test(word) || ID_BEFORE.test(before)) return false;
   return (
     ARGUMENT_BEFORE.test(before) || (word.length >= TOKEN_CHARS && !/[a-z]{7}|[$.]$/.test(word + before.slice(-1)))

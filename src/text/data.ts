@@ -97,6 +97,7 @@ class Scanner implements Position {
     if (this.text[this.at] !== '\n') return false;
     this.at++;
     if (this.sees(syntax.MARGIN)) this.scopes.length = 0;
+    if (this.scopes.length > 0) this.scope.holdsWords = false;
     this.inSql &&= this.sees(syntax.SQL_GOES_ON);
     this.inBlock &&= this.sees(syntax.BLOCK_GOES_ON);
     this.codeLine();

@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+
 // What the name in front of a value says about it. Only the lists of what may stay must be right: a value in data whose
 // name is on no list is masked. The lists of what must go serve prose, and withhold a secret's length.
 
@@ -20,7 +22,8 @@ const SENSITIVE: [Role, RegExp][] = [
     'secret',
     holds(`
       [a-z]*(?:secret|token|cookie|credential|sess(?:ion)?_?id) auth authorization bearer jwt session sid sig signature
-      hmac pass creds salt mnemonic (?:api|app|access|account|client|encryption|license|master|private|signing|subscription)_?key
+      hmac pass creds salt mnemonic
+      (?:api|app|access|account|client|encryption|license|master|private|signing|subscription)_?key
     `),
   ],
   [
@@ -29,16 +32,17 @@ const SENSITIVE: [Role, RegExp][] = [
       (?:first|last|full|given|family|middle|maiden|display|legal|sur|customer|holder|patient)_?name cardholder
       (?:tele)?phone mobile msisdn dob birth(?:day|date)? ssn nino passport iban street post(?:al)?_?code zip_?code
       (?:card|account|routing|tax|national|licen[cs]e|insurance)_?(?:number|no) (?:tax|national)_id
-      (?:home|billing|shipping|postal|delivery|mailing)_(?:address|state|region) address_line latitude longitude salary diagnosis
+      (?:home|billing|shipping|postal|delivery|mailing)_(?:address|state|region) address_line latitude longitude salary
+      diagnosis
     `),
   ],
 ];
 
 /** A name that only speaks of a secret: `token_type`, `password_file`, `max_tokens`. */
 const ABOUT_A_SECRET = endsIn(`
-  type mode domain source status method scheme provider algorithm version count length size limit ttl timeout expiry expires_(?:in|at)
-  url uri endpoint path file error exception message reason (?:secret|key|cookie|token)_name public_key_token
-  (?:max|min|input|output|total|prompt|completion)_tokens tokens_used
+  type mode domain source status method scheme provider algorithm version count length size limit ttl timeout expiry
+  expires_(?:in|at) url uri endpoint path file error exception message reason (?:secret|key|cookie|token)_name
+  public_key_token (?:max|min|input|output|total|prompt|completion)_tokens tokens_used
 `);
 
 const ROLES: [Role, RegExp][] = [
@@ -47,41 +51,44 @@ const ROLES: [Role, RegExp][] = [
     endsIn(`
       message msg [a-z]*error err [a-z]*exception exc exc_info reason cause detail hint stack (?:stack|back)_?trace
       traceback warn(?:ing)? fail(?:ure)? fatal panic stderr fault_?string status_text user_agent
-      (?:error|err)_(?:description|desc|text|summary) cmd command ^desc ^info ^debug ^crit ^(?:text_payload|log) ^h ^p(?:re)?_tag
+      (?:error|err)_(?:description|desc|text|summary) cmd command ^desc ^info ^debug ^crit ^(?:text_payload|log)
     `),
   ],
   ['place', endsIn('url uri href endpoint path pathname file filename dir cwd route refer+er origin location')],
   [
     'trace',
     endsIn(`
-      (?:request|req|trace|span|correlation|transaction|job|task|run|event|message|execution|insert)_?id trace(?:parent)?
-      cf_ray amz_id_2 commit sha revision digest checksum etag fingerprint public_key_token idempotency_key
+      (?:request|req|trace|span|correlation|transaction|job|task|run|event|message|execution|insert)_?id
+      trace(?:parent)? cf_ray amz_id_2 commit sha revision digest checksum etag fingerprint public_key_token
+      idempotency_key
     `),
   ],
   [
     'label',
     endsIn(`
       (?<!blood_)type kind status state level severity errno syscall signal method verb scheme protocol version encoding
-      ^code (?:status|error|err|exit|return|response|result|reason|sql|http|decline|fault|currency)_?code sqlstate
-      host hostname domain port server upstream service component module logger category namespace pod container dyno
-      instance runtime project metric memory cpu region zone env environment stage phase step action operation op event job task queue topic channel
-      bucket image database db schema table column constraint index collection model entity resource target class
-      controller handler function func routine caller view template thread driver dialect provider backend adapter
-      field property attribute ^param$ loc keyword rule validation expected required allowed missing format pattern
-      scope role permission algorithm alg currency locale mode accept connection cache_control charset unit plan
-      count length size limit max min maximum minimum offset page position ^line lineno col pid attempt retry retries
-      total used quantity bytes timeout duration elapsed latency ms seconds ttl delay retry_after time timestamp ts ^date ^at
-      expiry expires_(?:in|at) [a-z]+ed_at (?:max|min|input|output|total|prompt|completion)_tokens
-      (?:host|file|revision|log|table|column|field|class|type|method|function|service|queue|bucket|db|database|model|index|constraint|error|code|job|task|event|operation|secret|key|cookie|token|param|property|app|module|container|pod|resource)_name
+      ^code (?:status|error|err|exit|return|response|result|reason|sql|http|decline|fault|currency)_?code sqlstate host
+      hostname domain port server upstream service component module logger category namespace pod container dyno
+      instance runtime project metric memory cpu region zone env environment stage phase step action operation op event
+      job task queue topic channel bucket image database db schema table column constraint index collection model entity
+      resource target class controller handler function func routine caller view template thread driver dialect provider
+      backend adapter field property attribute ^param$ loc keyword rule validation expected required allowed missing
+      format pattern scope role permission algorithm alg currency locale mode accept connection cache_control charset
+      unit plan count length size limit max min maximum minimum offset page position ^line lineno col pid attempt retry
+      retries total used quantity bytes timeout duration elapsed latency ms seconds ttl delay retry_after time datetime
+      timestamp ts ^date ^at expiry expires_(?:in|at) [a-z]+ed_at
+      (?:max|min|input|output|total|prompt|completion)_tokens
+      (?:host|file|revision|log|table|column|field|class|type|method|function|service|queue|bucket|db|database)_name
+      (?:model|index|constraint|error|code|job|task|event|operation|secret|key|cookie|token|param|property)_name
+      (?:app|module|container|pod|resource)_name
     `),
   ],
-  ['party', endsIn('name user username customer patient recipient owner author contact address addr city for')],
+  ['party', endsIn('name user username customer patient recipient owner author contact address addr city')],
   ['id', endsIn('id uuid guid sku ref')],
   ['input', endsIn('value input parameter params arg argv bind binding body payload headers \\d')],
 ];
 
-const roles = new Map<string, Role>();
-const MAX_REMEMBERED = 2000;
+const roles = new LRUCache<string, Role>({ max: 1000 });
 
 /** `user%5BfirstName%5D` becomes `user_first_name`. */
 function snakeCase(key: string): string {
@@ -99,7 +106,6 @@ export function roleOf(key: string): Role {
     const name = snakeCase(key);
     const known = ABOUT_A_SECRET.test(name) ? ROLES : [...SENSITIVE, ...ROLES];
     role = known.find(([, pattern]) => pattern.test(name))?.[0] ?? 'other';
-    if (roles.size === MAX_REMEMBERED) roles.clear();
     roles.set(key, role);
   }
   return role;

@@ -119,7 +119,7 @@ export function slotOfString(here: Position): Slot {
   if (flag) return { key: keyOfFlag(here, flag, here.at + 1), place: scope.place === 'data' ? 'data' : 'fields' };
   if (scope.place === 'data' || scope.holdsWords) return scope;
   if (scope.closer && here.sees(syntax.IN_LIST)) return { key: scope.key, place: 'fields' };
-  if (here.sees(syntax.REJECTED_INPUT)) return DATA;
+  if (here.sees(syntax.ECHOED_VALUE)) return DATA;
   return here.sees(syntax.PARSED_INPUT) ? { key: '', place: 'fields' } : PROSE;
 }
 

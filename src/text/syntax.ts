@@ -32,7 +32,7 @@ export const CODE_LINE = sticky(
 /** What a runtime prints in place of a value: `[Function: get]`, `<ref *1>`, `{closure}`, `<Pool object at 0x7f>`. */
 const PRINTED = sticky(
   /\[(?:(?:Async|Generator)?Function|class|Circular|Getter|Setter|Object|Array)\b[^[\]\n]{0,80}\]|<ref \*\d+>/,
-  /\{closure(?::[^\s']{1,300})?\}|<[\w.]{1,99} [\w.<>]{1,99} at 0x[\da-f]+>/,
+  /\{closure(?::[^\s']{1,300})?\}|<[\w.]{1,99} [\w.<>]{1,99} at 0x[\da-f]+>|<class '[\w.]{1,99}'>/,
 ).source;
 /** Those, a mask, or the name of a tag. */
 export const MARKER = sticky(PRINTED, `${MASK.source}(?! ?=>)`, /<\/?[\w:]{1,99}(?=>)/);
@@ -61,7 +61,7 @@ export const KEY = sticky(
   `(?<echo>${ECHO.source})`,
   // -pAbc1, --name=, --name and its space
   /(?<![^\s"'[])(?<flag>-p(?=[^\s=]{0,40}[\dA-Z!@#$%])|-p(?<=mysql.{0,300})|--?[A-Za-z][\w.-]{0,99}(?=[= ]|, \w))(?:=|,? (?!-))?/,
-  `(?:(?<word>${NAME.source})|${QUOTED_NAME.source}|${BRACKETED_NAME.source})(?<separator>${SEPARATOR.source})`,
+  `(?:(?<word>${NAME.source})(?: \\[ERR_\\w{1,60}\\])?|${QUOTED_NAME.source}|${BRACKETED_NAME.source})(?<separator>${SEPARATOR.source})`,
 );
 
 /** `auth` in `http://auth:8080`, `Token.java:41` and an ARN. */
@@ -91,8 +91,9 @@ export const DATA_LINE = sticky(
   /[A-Z][a-z]+(?:-[A-Za-z\d]+)+: |[Xx]-[\w-]+: |Host: /, // X-Tenant: acme
   /[A-Z][A-Z\d_]*=|[A-Z][A-Z\d]*_\w+: /, // DB_HOST=db
   /[\w.-]+ +=>? +|[\w.-]+=[^=\n]*(?:\n|$)/, // total = 12
-  // An indented or lower-case key below another key, and above one.
-  /(?<=(?::|\n[ -]{0,80}[\w.-]{1,99}: .{0,300})\r?\n[ -]{0,80})(?:(?<=[ -])|(?=[a-z]))[\w.-]+:\s/,
+  // An indented key below a colon; an indented or lower-case key below another key, and above one.
+  /(?<=:\r?\n[ -]{1,80})[\w.-]+:\s/,
+  /(?<=\n[ -]{0,80}[\w.-]{1,99}:(?: .{0,300})?\r?\n[ -]{0,80})(?:(?<=[ -])|(?=[a-z]))[\w.-]+:\s/,
   /(?:(?<=[ -])|(?<=\n)(?=[a-z]))[\w.-]+: .{0,300}(?:['"],\r?(?:\n|$)|\n[ -]{0,80}[A-Za-z_][\w.-]{0,99}:\s)/,
 );
 export const NEXT_LINE_HAS_KEY = /.*\r?\n[ \t]*(?:- )?[\w.-]{1,99}(?::\s| ?=)/y;
@@ -115,8 +116,8 @@ export const STRING_STOP = /\\.|''(?=[A-Za-z])|["`\n]|'(?![A-Za-z])/g;
 export const AFTER_PLUS = /(?<=['"`] \+\s{1,80})/y;
 export const AFTER_QUOTED_FLAG = /(?<=["'](--?[\w-]{1,60})["'], ?)/y;
 export const IN_LIST = /(?<=[[(,]\s{0,80})/y;
-/** `'abc' is too short` */
-export const REJECTED_INPUT = /(["'])[^\n"']{1,200}\1 (?:is too |does not match ')/y;
+/** `'abc' is too short`, and a variable's value that Loguru draws below the code: `└ 'abc'`. */
+export const ECHOED_VALUE = /(?<=└ )|(["'])[^\n"']{1,200}\1 (?:is too |does not match ')/y;
 /** `invalid input syntax for type uuid: "abc"`, `'abc' is not a valid date` */
 export const PARSED_INPUT =
   /(?<=\b(?:input|value|got|received|parsing|parse|convert|literal|string|but was|actual|given)\b[^'"\n]{0,40})|(["'])[^\n"']{1,200}\1 is (?:not an? |not valid|invalid)/iy;

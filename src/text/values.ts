@@ -58,11 +58,14 @@ const COMPLAINT =
 const REQUEST_OR_QUERY =
   /^\s*(?:[A-Z]{3,7} \/|HTTP\/\d|(?:select\b.{1,2000}?\bfrom|insert into|update \S+ set|delete from|(?:create|alter|drop) (?:table|index|role|user))\b)/is;
 
-/** JSON, a dump, XML, a form, a header or a long flag inside a string. */
+/** A line of a stack trace, below the first line of a string. */
+const FRAME = /\n\s{0,20}(?:at \S|File "|#\d+ |\S{1,300}\.[a-z]{1,5}:\d)/;
+
+/** JSON, a dump, XML, a form or a header inside a string. */
 const STRUCTURE =
   /^\s*(?:[[{][\s[{]*(?:\\*["']|&quot;|[\w-]+ ?[:=])|[A-Z]\w*[({[]\w+=|<[?!\w][^<>]*>|\??[A-Za-z_-][\w.%[\]-]{0,60}=[^=]|[A-Za-z]+(?:-\w+)+: |[A-Z][a-z]+: .*\r)/;
 
-/** `form.password`, `read(`, `await`, `$password`: a variable and not its value. */
+/** `form.password`, `os.getenv(`, `await`, `$password`: a variable and not its value. */
 const EXPRESSION =
   /^(?:(?:self|this|req|request|form|user|config|settings|process\.env|os)\.[a-zA-Z_.]+|await|new|\$[a-z_]+(?:->\w+)*)$|^[A-Za-z_]+(?:\.[a-zA-Z_]+)+(?:\((?!\d)|\[)/;
 
@@ -75,8 +78,15 @@ const PATH_OR_URL = /^(?:[a-z][\w+:.-]*:\/\/|[.~]{0,2}\/|[A-Z]:\\|[\w@./\\-]+\.[
 const WORDS = /^(?!.*\d[ -]\d\d)(?!\w+:[a-z]\w*$)[\w\u0080-\uffff<-][\w\u0080-\uffff\s.,:;/\\()[\]<>'"*-]*$/i;
 /** `Ann Lee`, `12 High Street`. */
 const PROPER_NAME = /^(?:\d+\w? )?[A-ZÀ-Þ][a-zß-ž'.]+(?:[ -](?:[a-z]{2,3} )?[A-ZÀ-Þ][A-Za-zß-ž'.]*)+(?:,|$)/;
-/** The name of a setting or a field, as in `{name: 'DB_HOST', value: …}`. */
-const SETTING_NAME = /^[A-Z]+(?:_[A-Z\d]+)+$/;
+/** A `name` that is a setting's or a class's: `S3_BUCKET`, `SlotTaken`. */
+const NAME_IN_CODE = /^(?:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|(?:[A-Z][a-z]{3,}){2,})$/;
+
+/** A key and a value that only pass for a label: a one-time code, the line of an address, a key in hex. */
+const LOOK_ALIKE = /^(?:code \d{6,}$|line \S+ |\S+ [\da-f]{20,}$)/i;
+/** `Ann`. */
+const GIVEN_NAME = /^[A-Z][a-z]+$/;
+/** `Connection refused` and `Get "http://…"` are messages. */
+const SENTENCE_GOES_ON = /^ (?:[a-z]+\b(?!=)|["'/])/;
 
 /** `invalid_grant`, `401`, `oauth2:`, but no long run of letters that does not end like a word. */
 const MESSAGE_WORD = /^(?![a-z]{12,}$(?<!ed|ing|ion|ble|ent))(?:\D*|[\d.:]{1,5}|\w{1,8}:)$/;
@@ -102,16 +112,12 @@ function treatSensitive(value: Value, role: Role): Treatment {
 function isDiagnostic({ key, text, after }: Value, role: Role): boolean {
   if (DIAGNOSTIC.test(text)) return !looksGenerated(text) || text.startsWith('0x');
   if (role === 'place') return PATH_OR_URL.test(text) || (isWords(text) && !/location|origin/i.test(key));
-  if (role === 'label') return !looksLikeToken(text) && !/^[\da-f]{20,}$/.test(text) && !onlyPassesForLabel(key, text);
+  if (role === 'label') return !LOOK_ALIKE.test(`${key} ${text}`) && (RECORD_ID.test(text) || !looksLikeToken(text));
   if (role === 'id') return RECORD_ID.test(text);
   if (role === 'trace') return !text.includes(' ');
-  const isNameOfValue = /^(?:name|key)$/i.test(key) && (SETTING_NAME.test(text) || /^\W*value\b/i.test(after));
+  const isNameOfValue = /^(?:name|key)$/i.test(key) && (NAME_IN_CODE.test(text) || /^\W*value\b/i.test(after));
   return isNameOfValue && isWords(text);
 }
-
-/** `code: 482913` is a one-time code and `line: 4 Mill Lane` an address. */
-const onlyPassesForLabel = (key: string, text: string): boolean =>
-  /^(?:code \d{6,}$|line \S+ )/i.test(`${key} ${text}`);
 
 /** What becomes of one value. */
 export function treat(value: Value, kind: Kind): Treatment {
@@ -120,14 +126,13 @@ export function treat(value: Value, kind: Kind): Treatment {
   if (NO_VALUE.test(text)) return 'keep';
   const role = roleOf(key);
   if (role === 'password' || role === 'secret' || role === 'personal') return treatSensitive(value, role);
-  if (role === 'text' || COMPLAINT.test(text) || REQUEST_OR_QUERY.test(text)) return 'prose';
+  if (role === 'text' || COMPLAINT.test(text) || REQUEST_OR_QUERY.test(text) || FRAME.test(text)) return 'prose';
   if (kind === 'log' && place !== 'prose' && STRUCTURE.test(text)) return 'data';
   if (isDiagnostic(value, role) || (!quoted && EXPRESSION.test(text))) return 'prose';
   const mask = /key$/i.test(key) ? 'secret' : 'mask';
   if (kind !== 'log' && place !== 'prose' && /^[\w+/=%-]+$/.test(text) && looksLikeToken(text)) return mask;
   if (kind === 'log' && place === 'data') return mask;
-  if (role === 'party' && !quoted && /^[A-Z][a-z]+$/.test(text) && !/^ (?:[a-z]+\b(?!=)|["'/])/.test(value.after))
-    return mask;
+  if (role === 'party' && !quoted && GIVEN_NAME.test(text) && !SENTENCE_GOES_ON.test(value.after)) return mask;
   if (kind === 'log' && place === 'fields') {
     const isPlain = PATH_OR_URL.test(text) || RECORD_ID.test(text) || (isWords(text) && !PROPER_NAME.test(text));
     return isPlain ? 'prose' : mask;
