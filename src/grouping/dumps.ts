@@ -1,20 +1,12 @@
 /** `"code": 400`, `status = 'gone'` or `'loc': ['body', 'age']`, however the language quotes and spaces it. */
 const FIELD =
-  /(?<![\w$-])(\w{1,40})["']? ?(?::|=>|= ) ?("(?:[^"\\\n]|\\.){0,600}"|'(?:[^'\\\n]|\\.){0,600}'|`[^`\n]{0,600}`|[[(][^[\](){}:]{0,300}[\])]|[\w.-]{1,80})/g;
+  /(?<![\w$-])(\w{1,40})["']? ?(?::|=>|= ) ?("(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'|`[^`\n]{0,2000}`|[[(][^[\](){}:]{0,300}[\])]|[\w.-]{1,80})/g;
 const MOST_DUMP_CHARS = 60_000;
 
 /** The names of each part, in lower case, the most telling first. */
-const MESSAGE_KEYS = [
-  'message',
-  'msg',
-  'errormessage',
-  'error_description',
-  'detail',
-  'details',
-  'description',
-  'error',
-  'title',
-];
+const MESSAGE_KEYS = ['message', 'msg', 'errormessage', 'error_description', 'error'];
+/** Any record can have these, so they count only in one with a status or a code. */
+const DETAIL_KEYS = ['detail', 'details', 'description', 'title'];
 const FIELD_KEYS = ['instancepath', 'datapath', 'propertypath', 'path', 'loc', 'field', 'property', 'param'];
 const STATUS_KEYS = ['statuscode', 'status', 'status_code', 'httpstatuscode', 'httpstatus'];
 const CODE_KEYS = ['code', 'errorcode', 'error_code', 'keyword', 'reason'];
@@ -22,6 +14,9 @@ const URL_KEYS = ['_currenturl', 'responseurl', 'requesturl', 'url', 'baseurl', 
 
 /** Node's own codes each go with one wording: `ENOENT`, `ERR_INVALID_URL`, `MODULE_NOT_FOUND`. */
 const RUNTIME_CODE = /^(?:E[A-Z]{2,12}|EAI_\w+|(?:UND_)?ERR_\w+|MODULE_NOT_FOUND)$/;
+/** `card_declined`, `auth/user-not-found`, `P2002` or `23505`, but no voucher and no one-time password. */
+const CODE = /^(?:[A-Za-z][A-Za-z_./-]{1,60}|[A-Z]{0,5}-?\d[\dA-Z]{0,4})$/;
+const FAILED_STATUS = /^[45]\d\d$|^StatusCode\.|^[A-Z]+_[A-Z_]+$/;
 const NO_VALUE = /^(?:|null|undefined|None|nil|0|\[\w*\])$/;
 /** `Http Exception` or `The bank refused the call`, which one helper throws for any answer. */
 const GENERIC_MESSAGE =
@@ -45,6 +40,11 @@ function firstOf(dump: Dump, keys: string[]): string | undefined {
   return keys.map((key) => dump.get(key) ?? '').find((value) => !NO_VALUE.test(value));
 }
 
+function codeIn(dump: Dump, keys: string[]): string | undefined {
+  const code = firstOf(dump, keys);
+  return code && CODE.test(code) ? code : undefined;
+}
+
 /** The field that the first of a validator's complaints is about, without the positions in lists. */
 export function fieldIn(dump: Dump): string | undefined {
   return firstOf(dump, FIELD_KEYS)
@@ -55,9 +55,11 @@ export function fieldIn(dump: Dump): string | undefined {
 /** What a printed error object says, on one line. In a list of them, that is what the first one says. */
 export function summaryOf(dump: Dump, isList: boolean): string | undefined {
   const field = isList ? fieldIn(dump) : undefined;
-  const [status, code] = [firstOf(dump, STATUS_KEYS), firstOf(dump, CODE_KEYS)];
-  const message = firstOf(dump, MESSAGE_KEYS)?.split('\\n', 1)[0];
-  if (!message && !code && !status) return undefined;
+  const [status, code] = [codeIn(dump, STATUS_KEYS), codeIn(dump, CODE_KEYS)];
+  const hasFailed = code !== undefined || FAILED_STATUS.test(status ?? '');
+  const said = firstOf(dump, MESSAGE_KEYS) ?? (hasFailed ? firstOf(dump, DETAIL_KEYS) : undefined);
+  const message = said?.split('\\n', 1)[0];
+  if (!message && !hasFailed) return undefined;
   return [field && `field "${field}":`, message, status && `status=${status}`, code && `code=${code}`]
     .filter(Boolean)
     .join(' ');
@@ -69,11 +71,11 @@ export function summaryOf(dump: Dump, isList: boolean): string | undefined {
  */
 export function codesBeside(message: string, dump: Dump): string {
   if (!GENERIC_MESSAGE.test(message)) return '';
-  const [status = '', code = ''] = [firstOf(dump, STATUS_KEYS), firstOf(dump, CODE_KEYS)];
+  const [status = '', code = ''] = [codeIn(dump, STATUS_KEYS), codeIn(dump, CODE_KEYS)];
   const isVague = message.split(' ').length <= MOST_VAGUE_WORDS;
   return [
     /^[45]\d\d$/.test(status) && !message.includes(status) && `status=${status}`,
-    isVague && /^[\w./-]+$/.test(code) && !RUNTIME_CODE.test(code) && !message.includes(code) && `code=${code}`,
+    isVague && !RUNTIME_CODE.test(code) && !message.includes(code) && `code=${code}`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -10,8 +10,8 @@ const RULE = /^[-=*#~_+|!\u2500-\u259f ]{3,}$|^[*#|\u2500-\u259f]+$/;
 const BOX_SIDES = /^[*#|!\u2500-\u259f]+ +| [*#|!\u2500-\u259f]{1,20}$/g;
 /** `Description:` */
 const LABEL = /^\w+:$/;
-/** `Invalid input:`, `3 validation errors for Order` or `Invalid query in`. */
-const LEADS_ON = /(?:[:,([{]| in| -)$|^\d+ (?:\w+ )?errors?\b/;
+/** `Invalid input:`, `3 validation errors for Order`, `Invalid query in` or `./src/cart.ts:6:1`. */
+const LEADS_ON = /(?:[:,([{]| in| -)$|^\d+ (?:\w+ )?errors?\b|^\W{0,3}\S{1,300}:\d+:\d+$/;
 /** `An unhandled exception occurred.`, which says only that something failed. */
 const VAGUE =
   /^(?:\W{0,5}\b(?:an?|the|errors?|exception|unhandled|uncaught|unexpected|occurr?ed|has|was|thrown|caught|fatal|something|went|wrong)\b){1,8}\W{0,5}$/i;
@@ -20,6 +20,9 @@ const EXCERPT = /^\S{1,300}:\d+:\d+$|^(?:[→>] *)?\d+(?: |$)/;
 
 /** A property of an object that is printed without brackets: `status = StatusCode.UNAVAILABLE`. */
 const ASSIGNMENT = /^\s*\w+ = /;
+const QUOTED_ASSIGNMENT = /^(\w+) = "(.*?)"?$/;
+/** What stands between a message's own words and its object: a bracket, or `<_InactiveRpcError of RPC that terminated with:`. */
+const OPENING = / ?[[{]$|<\w+ [\w ]{1,80}:$/;
 
 /** The lines from an opening bracket at the end of one line to the bracket that closes it. */
 function blockAt(lines: string[], start: number): string {
@@ -29,7 +32,9 @@ function blockAt(lines: string[], start: number): string {
     const text = line.trim();
     depth += Number(/[[{]$/.test(text)) - Number(/^[\]}]/.test(text));
     if (depth === 0) break;
-    block.push(text);
+    // Such a value is printed as it is, with its own quotes inside.
+    const [, key, value = ''] = QUOTED_ASSIGNMENT.exec(text) ?? [];
+    block.push(key ? `${key} = "${value.replaceAll('"', "'")}"` : text);
   }
   return block.join(' ');
 }
@@ -40,7 +45,7 @@ function blockMessage(lines: string[], start: number, text: string): string | un
   if (!opens) return undefined;
   const block = blockAt(lines, start);
   const summary = summaryOf(dumpIn(block), text.endsWith('[') || block.includes('[ {'));
-  return summary && `${text.replace(/ ?[[{]$/, '')} ${summary}`.trimStart();
+  return summary && `${text.replace(OPENING, '').trimEnd()} ${summary}`.trimStart();
 }
 
 /**
@@ -85,7 +90,8 @@ function hasMore(lines: string[], index: number): boolean {
 }
 
 /** A header that names only who is logging: `Shop.Cart[0]` or `com.shop.Cart total`. */
-const LOGGER_NAME = /^(?:(?:[\w$]+\.){1,20}[A-Z][\w$]*(?:\[\d+\]| -)|(?:[a-z]\w*\.){2,20}[A-Z][\w$]* [\w$<>]+|[-:|]?)$/;
+const LOGGER_NAME =
+  /^(?:(?:[\w$]+\.){1,20}[A-Z][\w$]*(?:\[\d+\]| -|(?<!Error|Exception):)|(?:[a-z]\w*\.){2,20}[A-Z][\w$]* [\w$<>]+|[-:|]?)$/;
 
 /** The message of an entry whose first line starts with a logger's header. */
 export function loggedMessage(lines: string[]): string {

@@ -1,4 +1,5 @@
 import { looksRandom } from './masking/random.ts';
+import { requestIn, requestText } from './request-line.ts';
 
 /** A parameter of a route's pattern: `/:id`, `/{id}`, `/<int:id>`, `/[slug]` or `/*`. */
 const PARAMETER = /\/(?:[:{<[*]|\(\?P<)/;
@@ -18,9 +19,12 @@ export function routeName(route: string): string {
 const SERVER_ERROR = /\b5\d\d\b|Server Error/;
 /** The words of `HTTP 500 POST /orders`, `Internal Server Error: /orders` or `request completed status=502 in 9ms`. */
 const REQUEST_WORD =
-  /^(?:https?|get|post|put|patch|delete|head|options|request|response|completed|finished|responded|errored|failed|with|in|on|status\w*|code|internal|server|error|service|unavailable|bad|gateway|timeout|ms|[\d.]+\w{0,2}|)$/i;
+  /^(?:https?|get|post|put|patch|delete|head|options|request|response|completed|finished|responded|errored|failed|with|in|on|status\w*|code|internal|server|error|service|unavailable|bad|gateway|timeout|not|implemented|ms|[\d.]+\w{0,2}|)$/i;
 const TARGET = /(?<!\S)(?:https?:\/\/[^\s/]+|(?=\/))([^\s?]*)\S*/;
-const LONGEST_REQUEST_LINE = 500;
+const LONGEST_REQUEST_LINE = 1000;
+
+const isAboutRequest = (text: string): boolean =>
+  text.split(/[\s:=,|()[\]-]+/).every((word) => REQUEST_WORD.test(word));
 
 /**
  * The route of a message that says no more than that a request failed. Nothing else tells two such bugs apart. The
@@ -28,6 +32,20 @@ const LONGEST_REQUEST_LINE = 500;
  */
 export function failedRoute(message: string, route: string | undefined): string | undefined {
   if (message.length > LONGEST_REQUEST_LINE || !SERVER_ERROR.test(message)) return undefined;
-  const words = message.replace(TARGET, '').split(/[\s:=,()[\]-]+/);
-  return words.every((word) => REQUEST_WORD.test(word)) ? (TARGET.exec(message)?.[1] ?? route) : undefined;
+  return isAboutRequest(message.replace(TARGET, '')) ? (TARGET.exec(message)?.[1] ?? route) : undefined;
+}
+
+/** An access log's fields: what stands in quotes or brackets, `key=value`, and any word with a digit, a dot or a slash. */
+const ACCESS_FIELD = /"[^"]*"|\[[^\]]*\]|(?<!\S)\S*[\d./=]\S*/g;
+
+/**
+ * `HTTP 500 POST /orders`, if the line only reports that, as each access log does in its own way. The status can stand
+ * in the line's header, before its message.
+ */
+export function failedRequestIn(line: string, message: string): string | undefined {
+  const request = line.length <= LONGEST_REQUEST_LINE && SERVER_ERROR.test(line) ? requestIn(line) : undefined;
+  if (!request?.path || request.status < 500) return undefined;
+  // A client logs its own calls with their hosts, and in a sentence.
+  if (request.hasHost && !/\b[A-Z]{3,7} 5\d\d /.test(line)) return undefined;
+  return isAboutRequest(message.replace(ACCESS_FIELD, ' ')) ? requestText(request) : undefined;
 }

@@ -14,12 +14,17 @@ export interface Site {
 /** A counter or a hash that a build or a boot put into a name: `Script1718`, `__TwigTemplate_3f9a2c1d`. */
 const GENERATED = /(?<![a-zA-Z\d])(?=[a-f]{0,20}\d)[\da-f]{8,64}(?![a-zA-Z\d])|\d{4,}/g;
 const MOST_KEY_CHARS = 1000;
+const MOST_NAME_CHARS = 200;
 
 const sites = new LRUCache<string, Site>({ max: 4096 });
 
+/** `store.service.find` keeps all three, since many files end in `.service`. */
+const LAST_PARTS =
+  /(?:[^.]+\.(?=(?:service|controller|repository|resolver|module|model|routes?|handler)\.))?(?:[^.]*\.)?[^.]*$/;
+
 function shortOf(name: string): string {
-  const own = name.slice(name.lastIndexOf('\\') + 1);
-  return own.includes('/') ? own : own.slice(own.lastIndexOf('.', own.lastIndexOf('.') - 1) + 1);
+  const own = name.slice(name.lastIndexOf('\\') + 1).slice(-MOST_NAME_CHARS);
+  return own.includes('/') ? own : (LAST_PARTS.exec(own)?.[0] ?? own);
 }
 
 export function siteOf(frame: Frame, language: Language): Site {

@@ -30,13 +30,18 @@ export function shortened(text: string): string {
   return `${text.slice(0, space < 0 ? MOST_CHARS : space)} …`;
 }
 
+/** An upstream's answer, `{"error": {"code": 429, "message": "…"}}`, as a sentence. */
+function withoutBraces(message: string): string {
+  const start = message.includes('{') ? message.search(OBJECT) : -1;
+  const dump = start < 0 ? undefined : dumpIn(message.slice(start, start + MOST_CHARS));
+  const summary =
+    dump?.has('message') && ['code', 'status', 'type'].some((key) => dump.has(key)) && summaryOf(dump, false);
+  return summary ? message.slice(0, start) + summary : message;
+}
+
 /** A long message without what would push its telling words out of sight. */
 function condensed(message: string): string {
-  const said = shortened(message.replace(WRAPPERS, ''));
-  const start = said.search(OBJECT);
-  const dump = start < 0 ? undefined : dumpIn(said.slice(start));
-  const summary = dump?.has('message') ? summaryOf(dump, false) : undefined;
-  return (summary ? said.slice(0, start) + summary : said).replace(NAMESPACE, '').replace(FOLDERS, '');
+  return shortened(message.replace(WRAPPERS, '')).replace(NAMESPACE, '').replace(FOLDERS, '');
 }
 
 export const withoutNamespace = (type: string): string =>
@@ -50,7 +55,8 @@ function placeOf({ message, function: name, route, called }: TitleParts): string
 
 /** `TypeError: x is null (in cart.total)`. Behind a long message the place would be cut off, so it then comes first. */
 export function titleOf(parts: TitleParts): string {
-  const { type, message } = parts;
+  const { type } = parts;
+  const message = withoutBraces(parts.message);
   const kind = type && withoutNamespace(type);
   const where = placeOf(parts);
   const room = VISIBLE_CHARS - (kind?.length ?? 0) - where.length - ':  ()'.length;

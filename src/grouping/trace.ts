@@ -2,6 +2,7 @@ import { type Blame, blame } from './blame.ts';
 import { addressIn, codesBeside, dumpIn } from './dumps.ts';
 import { linesOf, withoutRepeatedPrefix } from './lines.ts';
 import { loggedMessage, messageIn } from './message.ts';
+import { failedRequestIn } from './route.ts';
 import { dotnet } from './stacks/dotnet.ts';
 import { elixir } from './stacks/elixir.ts';
 import { erlang } from './stacks/erlang.ts';
@@ -44,12 +45,15 @@ export interface RootCause extends Blame {
 interface Trace {
   language: Language;
   causes: Cause[];
+  /** The index of the first line that showed the language. */
+  marked: number;
 }
 
 function firstTrace(lines: string[]): Trace | undefined {
   for (let index = 0; index < lines.length; index++) {
     for (const language of LANGUAGES) {
-      if (language.marker.test(lines[index] ?? '')) return { language, causes: language.causes(lines, index) };
+      if (language.marker.test(lines[index] ?? ''))
+        return { language, causes: language.causes(lines, index), marked: index };
     }
   }
   return undefined;
@@ -78,6 +82,8 @@ function aroseInLibrary({ stack }: Cause, language: Language): boolean {
 /** The logger's message, then the exception below it. Without frames, only both together tell bugs apart. */
 function withoutFrames(lines: string[]): RootCause {
   const logged = loggedMessage(lines);
+  const request = lines.length === 1 && failedRequestIn(lines[0] ?? '', logged);
+  if (request) return { message: request };
   const last = lines.findLastIndex((line, index) => index > 0 && BARE_EXCEPTION.test(line));
   const exception =
     last < 0 ? '' : messageIn([BARE_EXCEPTION.exec(lines[last] ?? '')?.[1] ?? '', ...lines.slice(last + 1)]);
@@ -85,7 +91,7 @@ function withoutFrames(lines: string[]): RootCause {
     ? logged
     : exception.includes(logged)
       ? exception
-      : `${logged}: ${exception}`;
+      : `${logged.replace(/[.:]$/, '')}: ${exception}`;
   return { message, address: addressCalled(undefined, message) };
 }
 
@@ -104,8 +110,10 @@ export function rootCauseOf(text: string, appFrames: readonly string[] = []): Ro
   const trace = traceIn(lines);
   if (!trace) return withoutFrames(lines);
   const { language, causes } = trace;
-  const root = causes.find(({ type, message }) => type || message);
-  const message = root?.message.trim() ?? '';
+  // Some clients attach an empty error as the cause, only to record who called them.
+  const root =
+    causes.find(({ type, message }) => message || (type && type !== 'Error')) ?? causes.find(({ type }) => type);
+  const message = root ? root.message.trim() : loggedMessage(lines.slice(0, Math.min(trace.marked, 1)));
   const { frame, isHandler } = blame(language, causes, appFrames);
   return {
     type: root?.type,

@@ -10,10 +10,13 @@ const PAGE_TITLE = /<(?:title|h1)>([^<]{1,200})/i;
 /** What libraries and servers append to a message: the statement with its values, the request, the template's path. */
 const APPENDIX =
   / \((?:Connection: [^()]{1,200}, )?SQL: | \[SQL: | \(View: | \(attempted merging values |, client: \S+, server: |, referer: | for query (?=[A-Z]{4}|\/\*)/;
+/** Cloud Run reports one failed start for the revision, the service and its configuration. */
+const PREAMBLE =
+  /^Ready condition status changed to False for .{1,200}? with message: (?:Revision \S+ is not ready and cannot serve traffic\. )?/;
 /** A validator's complaints on one line: `[{"path": ["age"], "message": "Required"}]`. */
 const COMPLAINTS = /\[ ?\{ ?["']?\w+["']?:/;
 /** Part of every match of the patterns above, and far quicker to rule out. */
-const HINT = /, b?["']|<[!hHp]|SQL: |\(View: |\(attempted |, (?:client|referer): |for query |\[ ?\{/;
+const HINT = /^Ready |, b?["']|<[!hHp]|SQL: |\(View: |\(attempted |, (?:client|referer): |for query |\[ ?\{/;
 
 function withoutPage(message: string): string {
   const start = message.search(PAGE);
@@ -32,7 +35,7 @@ function withFirstComplaint(message: string): string {
 /** The message as a sentence: out of a driver's tuple or a validator's list, and without a page or an appendix. */
 export function plainMessage(message: string): string {
   if (!HINT.test(message)) return message;
-  const [said = ''] = message.split(APPENDIX, 1);
+  const [said = ''] = message.replace(PREAMBLE, '').split(APPENDIX, 1);
   return withFirstComplaint(withoutPage(said)).replace(
     CODE_AND_TEXT,
     (_, number?: string, state?: string, double?: string, single?: string) =>

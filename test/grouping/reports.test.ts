@@ -90,7 +90,7 @@ describe('a title', () => {
       raised(
         'grpc._channel._InactiveRpcError: <_InactiveRpcError of RPC that terminated with:\n\tstatus = StatusCode.NOT_FOUND\n\tdetails = "No such ledger"\n>',
       ),
-      '_InactiveRpcError: <_InactiveRpcError of RPC that terminated with: No such ledger status=StatusCode.NOT_FOUND (in cart.total)',
+      '_InactiveRpcError: No such ledger status=StatusCode.NOT_FOUND (in cart.total)',
     ],
     [
       "Heroku's router",
@@ -101,6 +101,27 @@ describe('a title', () => {
       'PHP in a folder with a space',
       'Uncaught TypeError: late in C:\\My Sites\\shop\\Cart.php:3\nStack trace:\n#0 C:\\My Sites\\shop\\pay.php(9): Cart->total()',
       'TypeError: late (in Cart.total)',
+    ],
+    [
+      'an access line',
+      '10.0.0.7 - - [02/Jan/2027:08:00:00 +0000] "POST /orders?id=7 HTTP/1.1" 500 12 "-" "curl/8"',
+      'HTTP 500 POST /orders',
+    ],
+    ['an access line with a reason', 'GET /orders 500 ledger is closed', 'GET /orders 500 ledger is closed'],
+    [
+      'an empty cause',
+      `${thrown('Error: 5 NOT_FOUND')}\nCaused by: Error\n    at commit (/app/node_modules/db/a.js:1:1)`,
+      'Error: 5 NOT_FOUND (in rpc.parse)',
+    ],
+    [
+      "an upstream's answer",
+      thrown('ApiError: {"error":{"code":429,"message":"Quota used up"}}'),
+      'ApiError: Quota used up code=429 (in rpc.parse)',
+    ],
+    [
+      'a file with a common ending',
+      nodeTrace('Error: late', 'find (/app/store.service.js:1:1)'),
+      'Error: late (in store.service.find)',
     ],
     ['frames alone', '    at total (/app/cart.js:1:1)', 'Error in cart.total'],
   ])('says what failed for %s', (_, text, expected) => {
@@ -159,6 +180,7 @@ describe('one function', () => {
     ['FeeLedger', 'TaxLedger'].map((name) => thrown(`Error: "${name}" is not registered`)),
     ['shop/home.html', 'shop/cart.html'].map((name) => raised(`TemplateDoesNotExist: ${name}`)),
     ['users_login_ux', 'users_handle_ux'].map((name) => thrown(`Error: Duplicate entry 'ann' for key '${name}'`)),
+    ['Cart', 'Order'].map((name) => thrown(`Error: Serialization of 'App\\Models\\${name}' is not allowed`)),
     ['Order', 'Mail'].map((job) => `${job} job failed\njava.lang.NullPointerException`),
     ['NullPointer', 'ClassCast'].map((type) => `Request failed\njava.lang.${type}Exception: null`),
   ])('has two bugs: %j, %j', (...texts) => {
@@ -179,6 +201,11 @@ describe('one function', () => {
     ['Li Wei', 'open door'].map((name) =>
       thrown(`Error: Too long (Connection: mysql, SQL: insert into a values (${name}))`),
     ),
+    ['My note', 'Open door'].map((name) => `Saving failed: {\n  title: '${name}',\n  code: '483920'\n}`),
+    [
+      'Revision a-00007-r5x with message:',
+      "Service a with message: Revision 'a-00002-fvb' is not ready and cannot serve traffic.",
+    ].map((about) => `Ready condition status changed to False for ${about} The container failed to start.`),
     ['ann_lee', 'bo_diddley'].map((login) => thrown(`Error: Account for "${login}" not found`)),
     ['%{name: "Ann"}', '%{city: :oslo}'].map(
       (map) => `** (KeyError) key :fee not found in: ${map}\n    lib/a.ex:2: A.b/1`,

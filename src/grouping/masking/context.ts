@@ -47,11 +47,14 @@ const FAILED_LOOKUP =
   /\b(?:not (?:found|defined|registered|configured|bound|instantiable)|undefined|unknown|missing|no such|resolve|(?:did not|didn't) return|does not exist)\b/i;
 /** Words joined as in code: `member_list`, `orders.show`, `App\Billing\Gateway` or `FeeRepository`. */
 const COMPOUND = /^[A-Za-z]{2,}(?:(?:[_.\\]|::)[A-Za-z]{2,})+$|^(?:I?[A-Z][a-z]{2,}){2,}$/;
+/** `com.shop.Cart` or `App\Models\Cart`, which no value looks like. */
+const QUALIFIED_CLASS = /^(?:(?:[a-z]{2,}\.){2,}|(?:[A-Z]\w+\\){1,})[A-Z][a-z]\w+$/;
 const HOST_NAME = /\.(?:com|net|org|edu|gov|io|dev|cloud|local|internal|example|test|invalid|co\.uk)(?::\d+)?$/;
 
 /** Whether a name that stands out from its sentence is that of a route, a view, a binding or the like. */
 export function namesPart({ message, cue, earlier, token }: Place, name: string): boolean {
   if (!/^[A-Za-z][A-Za-z_.:/\\-]*$/.test(name) || HOST_NAME.test(name) || name.includes('//')) return false;
+  if (token.kind === 'quoted' && QUALIFIED_CLASS.test(name)) return true;
   if (NAMES_A_PART.has(cue) || cue === 'template') return !token.gap.includes('=');
   if (cue === 'for' && /^(?:function|method|view|template|route)$/.test(earlier)) return true;
   // A login can be written like a name in the code: `No account for "ann_lee"`.

@@ -21,7 +21,7 @@ export const dotnet: Language = {
     const header = innermost.replace(/^Unhandled exception\. /, '').split('\n');
     const cause = causeOf(header, lines.slice(marked));
     // Some loggers glue the class to their own sentence: `… executing the request.System.IOException: `.
-    return [{ ...cause, type: cause.type?.replace(/^[a-z]+\.(?=[A-Z]\w*\.)/, '') }];
+    return [{ ...cause, type: cause.type?.replace(/^[a-z]+(?:\.(?=[A-Z]\w*\.)|(?=System\.))/, '') }];
   },
 
   frameAt(stack, index) {

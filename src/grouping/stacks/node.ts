@@ -6,7 +6,9 @@ import { moduleOf } from './place.ts';
 /** A cause that is nested too deeply is printed as a bare `[Error]`, which says nothing. */
 const CAUSE = /^\s*(?:\[(?:cause|errors)\]|[Cc]aused by): (?!\[\w+\],?$)/;
 const FRAME = /^\s*at (?:async )?(?:([^(]+) \()?(.+):(\d+):(\d+)\)?(?: \{|,)?$/;
-const LIBRARY = /node_modules[\\/]|^(?:node:|internal\/|ext:|bun:|eval at )|^\/var\/runtime\/|\.yarn[\\/]/;
+/** Before version 16, Node printed its own modules as `events.js`. */
+const LIBRARY =
+  /node_modules[\\/]|^(?:node:|internal\/|ext:|bun:|eval at )|^\/var\/runtime\/|\.yarn[\\/]|^(?:events|net|timers|fs|dns|zlib|child_process|_\w+)\.js$/;
 /** V8 names a function after the object it was called on, and these objects depend on the caller. */
 const RECEIVER =
   /^(?:(?:Object|Module|Function|Proxy|Timeout|Immediate|Server|Socket|EventEmitter|process|module|exports)\.)+/;

@@ -95,7 +95,8 @@ export const php: Language = {
     };
   },
 
-  nameOf: ({ path, function: name }) => (name && !NO_NAME.test(name) ? name.replace(/->|::/, '.') : moduleOf(path)),
+  nameOf: ({ path, function: name }) =>
+    name && !NO_NAME.test(name) && !path?.endsWith('.blade.php') ? name.replace(/->|::/, '.') : moduleOf(path),
 
   isNameless: ({ function: name = '' }) => name.includes('{closure'),
 };
