@@ -74,7 +74,7 @@ export async function openDeployment(
   return { config, store, log, groups: modes.map(group) };
 }
 
-/** A fresh context for one run, or one message, in one group of routes. The groups share only the spend. */
+/** A fresh context for one run, or one message, in one group of routes. The groups share the spend, and what a dry run paid for. */
 export function contextIn(
   { config, store, log }: Deployment,
   group: RouteGroup,
@@ -82,7 +82,9 @@ export function contextIn(
 ): Context {
   const transcripts = subStore(store, 'transcripts/');
   const budget = dailyBudget({ store, transcripts, dailyUsd: config.dailyUsd, log, now: group.now });
-  return { ...group, ...limits, budget, log, cards: [], failures: [] };
+  const verdicts = subStore(store, 'dry-run/verdicts/');
+  const dryVerdicts = group.mode === 'live' ? { ...verdicts, write: async () => {} } : verdicts;
+  return { ...group, ...limits, dryVerdicts, budget, log, cards: [], failures: [] };
 }
 
 export async function openStore({ store, project, endpoints }: DeployedConfig): Promise<Store> {

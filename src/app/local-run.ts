@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { openRepository } from '../code/git-workspace.ts';
 import { createPolicy } from '../code/policy.ts';
+import { assertSourceIsFetched } from '../code/snapshot.ts';
 import { DAY } from '../config/durations.ts';
 import { findConfig, parseConfig } from '../config/load.ts';
 import type { Receipt } from '../config/receipt.ts';
@@ -14,7 +15,7 @@ import type { IssueState } from '../issue/state.ts';
 import type { Model } from '../models/model.ts';
 import { loadReplay } from '../models/replay.ts';
 import { dailyBudget } from '../platform/daily-budget.ts';
-import { documentAt } from '../platform/documents.ts';
+import { cacheAt } from '../platform/documents.ts';
 import { folderStore } from '../platform/folder-store.ts';
 import { terminalLogger } from '../platform/logger.ts';
 import type { WorkMessage } from '../platform/queue.ts';
@@ -24,7 +25,7 @@ import { resolve } from '../resolve/resolver.ts';
 import { work } from '../resolve/worker.ts';
 import { fileSource } from '../sources/files/source.ts';
 import type { Source } from '../sources/source.ts';
-import { UsageError } from '../text/errors.ts';
+import { messageOf, UsageError } from '../text/errors.ts';
 import { fileError } from '../text/files.ts';
 import { FOLDER_REPO, readFolder, storeOfFolder, writeFolder } from '../tracker/local/folder.ts';
 import { folderTracker } from '../tracker/local/tracker.ts';
@@ -61,14 +62,18 @@ const wantsModel = z.union([z.object({ triage: namesModel }), z.object({ resolve
 function forFolder(config: Config): Config {
   const everyService = parseConfig({ routes: [{ match: '*', repo: FOLDER_REPO }] }).routes;
   const local = { repo: FOLDER_REPO, base: undefined, push: undefined, otherRepos: [] };
+  const inTheInput = { minutes: NEVER, days: NEVER, fatalEvents: NEVER, fatalDays: 0 };
   const { triage, resolve } = config;
   return {
     ...config,
-    routes: [...config.routes.map((route) => ({ ...route, ...local })), ...everyService],
+    routes: [
+      ...config.routes.map((route) => ({ ...route, ...local, threshold: { ...route.threshold, ...inTheInput } })),
+      ...everyService,
+    ],
     triage: {
       ...triage,
       staleDays: NEVER,
-      threshold: { ...triage.threshold, minutes: NEVER, days: NEVER },
+      threshold: { ...triage.threshold, ...inTheInput },
       outage: { ...triage.outage, bugs: NEVER },
     },
     resolve: { ...resolve, maxPerRun: NEVER },
@@ -113,9 +118,12 @@ async function inFolder<T>(folder: string, store: Store, work: () => Promise<T>)
   } catch (error) {
     throw fileError('write to', folder, error);
   }
-  const lock = documentAt(store, 'lock', z.object({ pid: z.number() }));
+  const lock = cacheAt(store, 'lock', z.object({ pid: z.number() }));
   const taken = await lock.update((held) => (held && isRunning(held.pid) ? undefined : { pid: process.pid }));
-  if (!taken) throw new UsageError(`Another logmend run is using ${folder}.`);
+  if (!taken) {
+    const remedy = `Wait for it; or, if that process is no logmend run, delete ${join(folder, 'store', 'lock.json')}.`;
+    throw new UsageError(`Another logmend run (process ${(await lock.read())?.pid}) is using ${folder}. ${remedy}`);
+  }
   try {
     for (const key of [...(await store.list('leases/')), ...(await store.list('intents/'))]) await store.remove(key);
     return await work();
@@ -146,6 +154,7 @@ export async function runLocally(options: RunOptions): Promise<RunResult> {
   const policy = createPolicy(config.paths);
   const head = await openRepository(options.repo, 'HEAD', policy);
   await head.close();
+  await assertSourceIsFetched(options.repo, head.commit);
 
   const parts = { store: storeOfFolder(out), now: Date.now, log };
   const tracker = folderTracker(() => openRepository(options.repo, head.commit, policy), parts);
@@ -170,14 +179,14 @@ export async function runLocally(options: RunOptions): Promise<RunResult> {
     await readFolder(out);
     const left = await triageAndFix(context, source, models);
     const issues = (await gather([context], (index) => index.save())).flatMap(({ state }) => state ?? []);
-    await writeFolder(out, tracker(FOLDER_REPO), issues);
+    const unwritten = await writeFolder(out, tracker(FOLDER_REPO), issues);
     return {
       ...left,
       issues,
       receipts: budget.receipts,
       threshold: config.triage.threshold.events,
       hadModel: models !== undefined,
-      failures: context.failures,
+      failures: [...context.failures, ...unwritten].map(messageOf),
     };
   });
 }

@@ -6,7 +6,7 @@ import type { DeployedConfig } from '../config/load.ts';
 import { readSecret, secretVariable } from '../config/secrets.ts';
 import type { Card } from '../notify/card.ts';
 import { googleChat } from '../notify/google-chat.ts';
-import { documentAt } from '../platform/documents.ts';
+import { cacheAt } from '../platform/documents.ts';
 import type { Logger } from '../platform/logger.ts';
 import { messageOf } from '../text/errors.ts';
 import { type Half, modeOf, openStore } from './deployment.ts';
@@ -18,21 +18,22 @@ export interface DeployedProcess {
 }
 
 export async function sendCards({ config, log }: DeployedProcess, cards: readonly Card[]): Promise<void> {
-  if (cards.length === 0) return;
-  const webhooks = config.chat.flatMap((space): [string, string][] => {
+  const addressed = cards.map((card) => ({ ...card, space: card.space ?? config.chat[0] }));
+  const spaces = config.chat.filter((name) => addressed.some(({ space }) => space === name));
+  const webhooks = spaces.flatMap((space): [string, string][] => {
     const variable = secretVariable('chat', space);
     const webhook = readSecret(variable);
-    if (webhook === undefined) log.warn('a Chat space has no webhook', { variable });
+    if (webhook === undefined) log.warn('a Chat space has no webhook, so its cards are dropped', { variable });
     return webhook === undefined ? [] : [[space, webhook]];
   });
-  await googleChat(new Map(webhooks)).send(cards);
+  await googleChat(new Map(webhooks)).send(addressed);
 }
 
 /** A failure that repeats every run gets one red card a day. If the store is what failed, the card goes out. */
 async function isFirstToday(config: DeployedConfig, text: string): Promise<boolean> {
   const wording = text.replace(/\S*\d\S*/g, '');
   const name = `live/intents/failures/${createHash('sha256').update(wording).digest('hex').slice(0, 16)}`;
-  const told = documentAt(await openStore(config), name, z.object({ at: z.number() }));
+  const told = cacheAt(await openStore(config), name, z.object({ at: z.number() }));
   const now = Date.now();
   return told.update((last) => (last && now - last.at < DAY ? undefined : { at: now })).then(Boolean, () => true);
 }
@@ -52,7 +53,8 @@ export async function reportFailure(sender: DeployedProcess, error: unknown): Pr
   log.error('run failed', { job: name, error });
   const { reportCrash } = await import('../platform/crashes.ts');
   const place = { project: config.project, service: `logmend-${name}`, endpoint: config.endpoints.errorReporting };
-  for (const result of await Promise.allSettled([reportCrash(error, place), sendRedCard(sender, messageOf(error))])) {
+  const crashes = (error instanceof AggregateError ? error.errors : [error]).map((one) => reportCrash(one, place));
+  for (const result of await Promise.allSettled([...crashes, sendRedCard(sender, messageOf(error))])) {
     if (result.status === 'rejected') log.error('a failure could not be reported', { error: result.reason });
   }
 }

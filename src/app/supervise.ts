@@ -9,11 +9,14 @@ import { type DeployedProcess, reportFailure, sendCards } from './notifications.
 
 /** A run that is still going this long before its deadline reports that, while it can. */
 const OVERDUE_NOTICE = 20 * SECOND;
+const MOST_NAMED = 3;
 
-function summarise(failures: readonly unknown[]): unknown {
+/** One error for the exit status and the card. It holds the others, which each keep their own stack. */
+function summarise(failures: readonly unknown[]): Error {
   if (failures.length === 1 && failures[0] instanceof Error) return failures[0];
-  const more = failures.length > 3 ? `; and ${failures.length - 3} more` : '';
-  return new Error(`${failures.slice(0, 3).map(messageOf).join('; ')}${more}`);
+  const more = failures.length > MOST_NAMED ? `; and ${failures.length - MOST_NAMED} more` : '';
+  const named = failures.slice(0, MOST_NAMED);
+  return new AggregateError(named, `${named.map(messageOf).join('; ')}${more}`);
 }
 
 /** Runs `work` for each group of routes, and sends the live one's cards. Throws at the end if anything went wrong. */

@@ -1,21 +1,18 @@
 // Adds a source's events to what is known of each bug. Pure: it only changes the history that it is given.
+import { isDeepStrictEqual } from 'node:util';
 import { DAY, dateOf, HOUR, MINUTE } from '../config/durations.ts';
-import type { Config } from '../config/schema.ts';
+import { placeOfService, triageOn } from '../config/routes.ts';
+import type { Config, Route, Threshold } from '../config/schema.ts';
 import type { EventContext } from '../grouping/context.ts';
 import type { Identity } from '../grouping/fingerprint.ts';
 import { redact, redactExcerpt } from '../text/redact.ts';
 import { type Bug, type BugHistory, bugKey, type Tick } from './history.ts';
-
-type Threshold = Config['triage']['threshold'];
 
 const DAYS_KEPT = 30;
 /** Environment names come from logs, and each becomes a label. */
 const MOST_ENVIRONMENTS = 10;
 const MOST_REVISIONS = 12;
 const MOST_ECHOES = 10;
-/** A bug with no issue is forgotten after this much silence, or the threshold's days if they are more. */
-const FORGET_AFTER = 8 * DAY;
-const MOST_BELOW_THRESHOLD = 50_000;
 
 /** The events of one bug from one service, environment and revision, routed. All text is raw. */
 export interface Sighting {
@@ -28,6 +25,7 @@ export interface Sighting {
   commit?: string;
   ticks: Tick[];
   exact: boolean;
+  isFatal?: boolean;
   sample: string;
   context?: EventContext;
   echoes?: Bug['echoes'];
@@ -35,6 +33,18 @@ export interface Sighting {
   /** The id of the source that read it, and that source's own note on the sample. */
   source: string;
   handle?: string;
+  threshold: Threshold;
+}
+
+/** A source's cluster, routed. It is not copied, because a source may read its sample only on demand. */
+export function sightingOf(
+  cluster: Omit<Sighting, 'repo' | 'source' | 'threshold'>,
+  route: Route,
+  config: Pick<Config, 'triage'>,
+  source: string,
+): Sighting {
+  const { env = cluster.env } = placeOfService(route, cluster.service);
+  return Object.assign(cluster, { repo: route.repo, env, source, threshold: triageOn(config, route).threshold });
 }
 
 /** A bug that a run has read events of. */
@@ -135,10 +145,31 @@ function countInRevision(bug: Bug, { revision, commit }: Sighting, ticks: Tick[]
 }
 
 /** The last time at which the bug passed the threshold, now that it has these ticks too. */
-function passesAt(bug: Bug, ticks: Tick[], { events, minutes, days, outOfDays }: Threshold): number | undefined {
+function passesAt(bug: Bug, ticks: Tick[], threshold: Threshold): number | undefined {
+  const { events, minutes, days, outOfDays } = threshold;
   const cutOff = dateOf(bug.lastSeen - outOfDays * DAY);
   if (Object.keys(bug.days).filter((date) => date > cutOff).length >= days) return bug.lastSeen;
   return windows(ticks, minutes * MINUTE).findLast(({ count }) => count >= events)?.at;
+}
+
+/** A job that crashes once a week never makes a burst, so such events are counted apart, over a longer time. */
+function countFatal(bug: Bug, ticks: Tick[], { fatalEvents, fatalDays }: Threshold): number | undefined {
+  if (ticks.length === 0 || fatalDays === 0) return undefined;
+  const recent = inOrder(bug.fatal ?? [], ticks);
+  bug.fatal = lastEvents(recent, fatalEvents);
+  return windows(recent, fatalDays * DAY).findLast(({ count }) => count >= fatalEvents)?.at;
+}
+
+/** Routes that share a bug can differ in their thresholds. Each is tried on the new events of its own services. */
+function lastDue(bug: Bug, sightings: readonly Sighting[]): number | undefined {
+  const thresholds = [...new Map(sightings.map(({ threshold }) => [JSON.stringify(threshold), threshold])).values()];
+  const times = thresholds.flatMap((threshold) => {
+    const own = sightings.filter((sighting) => isDeepStrictEqual(sighting.threshold, threshold));
+    const fatal = own.flatMap(({ isFatal, ticks }) => (isFatal ? ticks : []));
+    const ticks = inOrder(bug.latest, ...own.map((sighting) => sighting.ticks));
+    return [passesAt(bug, ticks, threshold) ?? [], countFatal(bug, fatal, threshold) ?? []].flat();
+  });
+  return times.length > 0 ? Math.max(...times) : undefined;
 }
 
 function sumEchoes(echoes: NonNullable<Bug['echoes']>): Bug['echoes'] {
@@ -150,31 +181,30 @@ function sumEchoes(echoes: NonNullable<Bug['echoes']>): Bug['echoes'] {
   return summed.size > 0 ? [...summed.values()].sort((a, b) => b.count - a.count).slice(0, MOST_ECHOES) : undefined;
 }
 
-function addToBug(bug: Bug, sightings: Sighting[], threshold: Threshold, now: number): Occurrence {
+function addToBug(bug: Bug, sightings: Sighting[], now: number): Occurrence {
+  const events = Math.max(...sightings.map(({ threshold }) => threshold.events));
   const ticks = inOrder(...sightings.map((sighting) => sighting.ticks));
   countOverTime(bug, ticks);
   for (const sighting of sightings) {
     const own = inOrder(sighting.ticks);
     countInEnvironment(bug, sighting.env ?? '', own);
-    countInRevision(bug, sighting, own, threshold.events);
+    countInRevision(bug, sighting, own, events);
     bug.exact &&= sighting.exact;
   }
-  const recent = inOrder(bug.latest, ticks);
-  const dueAt = passesAt(bug, recent, threshold);
+  const dueAt = lastDue(bug, sightings);
   const sighting = sightings.reduce((a, b) => (sum(b.ticks) > sum(a.ticks) ? b : a));
   const echoes = sightings.flatMap(({ echoes = [] }) => echoes.map((echo) => ({ ...echo, title: redact(echo.title) })));
   bug.echoes = sumEchoes([...(bug.echoes ?? []), ...echoes]);
-  Object.assign(bug, { latest: lastEvents(recent, threshold.events), readAt: now, link: sighting.link ?? bug.link });
+  Object.assign(bug, {
+    latest: lastEvents(inOrder(bug.latest, ticks), events),
+    readAt: now,
+    link: sighting.link ?? bug.link,
+  });
   if (dueAt !== undefined) bug.dueAt = Math.max(dueAt, bug.dueAt ?? dueAt);
   return { bug, sighting, isDue: dueAt !== undefined };
 }
 
-export function addSightings(
-  history: BugHistory,
-  sightings: readonly Sighting[],
-  threshold: Threshold,
-  now: number,
-): Occurrence[] {
+export function addSightings(history: BugHistory, sightings: readonly Sighting[], now: number): Occurrence[] {
   const byBug = new Map<Bug, Sighting[]>();
   for (const sighting of sightings) {
     const key = bugKey(sighting.repo, sighting.identity.fingerprint);
@@ -184,7 +214,7 @@ export function addSightings(
     group.push(sighting);
     byBug.set(bug, group);
   }
-  return [...byBug].map(([bug, group]) => addToBug(bug, group, threshold, now));
+  return [...byBug].map(([bug, group]) => addToBug(bug, group, now));
 }
 
 /** Peaks at different times do not add up, so the sum's peak is the highest of its parts' and of their last hours. */
@@ -223,13 +253,4 @@ export function sumBugs(parts: readonly Bug[], threshold: Threshold): Bug | unde
     told: parts.flatMap(({ told }) => told),
   };
   return { ...summed, dueAt: Math.max(most('dueAt'), passesAt(summed, summed.latest, threshold) ?? 0) };
-}
-
-/** Drops the bugs that have no issue and have stopped. Those that occur again start afresh. */
-export function forgetStopped(history: BugHistory, now: number, threshold: Threshold): void {
-  const silence = Math.max(FORGET_AFTER, threshold.outOfDays * DAY);
-  const unfiled = Object.entries(history.bugs).filter(([, bug]) => bug.issue === undefined);
-  const belowThreshold = unfiled.filter(([, bug]) => !bug.waiting).sort(([, a], [, b]) => b.readAt - a.readAt);
-  const stopped = unfiled.filter(([, bug]) => now - bug.readAt > silence);
-  for (const [key] of [...stopped, ...belowThreshold.slice(MOST_BELOW_THRESHOLD)]) delete history.bugs[key];
 }

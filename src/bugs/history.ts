@@ -26,6 +26,8 @@ const bugSchema = z.object({
   days: z.record(z.string(), z.number()),
   /** Its last events: as many as the threshold counts. */
   latest: ticks,
+  /** The same of those that ended a job or process, or were CRITICAL. */
+  fatal: ticks.optional(),
   /** `env` is empty for events that state none. `peak` is the most events in an hour. */
   environments: z.array(z.object({ env: z.string(), total: z.number(), peak: z.number(), lastHour: ticks })),
   revisions: z.array(
@@ -94,6 +96,10 @@ export const historySchema = z.object({
   format: z.literal(1),
   /** By source id. `since` is when its current unbroken run of readings began. */
   sources: z.record(z.string(), z.object({ cursor: z.string(), since: z.number(), readAt: z.number() })),
+  /** By source id: when it last had more errors than it could read, and took a sample. */
+  sampled: z.record(z.string(), z.number()).optional(),
+  /** Services that no route takes, with their errors by UTC date. */
+  unrouted: z.array(z.object({ service: z.string(), days: z.record(z.string(), z.number()) })).optional(),
   /** When each route, by its `match`, was first watched. */
   routes: z.record(z.string(), z.number()),
   /** The version of the fingerprint, and when it took over from another. */

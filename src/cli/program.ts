@@ -77,7 +77,7 @@ function createProgram(version: string): Command {
   command('init', 'write logmend.yaml and create the GitHub App')
     .option('--project <id>', 'the Google Cloud project')
     .option('--repo <owner/name>', 'the first repository')
-    .option('--service <match>', "the services whose errors go there (default: the repository's name)")
+    .option('--service <match>', 'its services: the word that their names start with, or a glob (default: its name)')
     .option('--push <where>', 'where fixes go: patch, branch or fork')
     .option('--fork-owner <login>', 'with --push fork, the account that owns the fork')
     .option('--app-id <id>', 'use this GitHub App, and create none', wholeNumber)
@@ -107,8 +107,13 @@ export async function execute(args: readonly string[], version: string): Promise
     return 0;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    const { forTerminal } = await import('../text/render.ts');
-    process.stderr.write(`logmend: ${forTerminal(messageOf(error))}\n`);
+    const [{ forTerminal }, { redact, redactProse }] = await Promise.all([
+      import('../text/render.ts'),
+      import('../text/redact.ts'),
+    ]);
+    // A usage error is in logmend's own words. Any other may quote a server.
+    const mask = error instanceof UsageError ? redactProse : redact;
+    process.stderr.write(`logmend: ${forTerminal(messageOf(error), mask)}\n`);
     return error instanceof UsageError ? 2 : 1;
   }
 }

@@ -1,4 +1,5 @@
 import { createModel, lazyMcpTools } from '../app/models.ts';
+import { sharedSource } from '../app/shared-source.ts';
 import { createSources } from '../app/sources.ts';
 import { runJob } from '../app/supervise.ts';
 import { GITHUB_PACE } from '../triage/context.ts';
@@ -6,7 +7,7 @@ import { triage as triageBugs } from '../triage/triage.ts';
 
 export function triage(options: { config?: string }): Promise<void> {
   return runJob('triage', options.config, async (config, log) => {
-    const sources = await createSources(config, log);
+    const sources = (await createSources(config, log)).map((source) => sharedSource(source, config.routes));
     const model = await createModel(config.triage.model, config);
     const { extraTools, close } = lazyMcpTools(config.mcp, log);
     return {

@@ -77,3 +77,20 @@ export async function formatMail(snapshot: Snapshot, files: readonly FileChange[
   ];
   return Buffer.from(`${headers.join('\n')}\n\n${plain ? body : quotedPrintable(body)}`);
 }
+
+/** Whether a mail from `formatMail` has all its files and lines. Git applies one that is cut between two hunks. */
+export function isWholePatch(patch: Buffer): boolean {
+  const [head = '', ...files] = patch.toString('latin1').split(/^(?=diff --git )/m);
+  const stat = / (\d+) files? changed(?:, (\d+) insertions?\(\+\))?(?:, (\d+) deletions?\(-\))?\n+$/.exec(head);
+  const hunks = files.flatMap((file) => file.split(/^(?=@@ )/m).slice(1));
+  const lines = (text: string, start: RegExp): number => text.match(start)?.length ?? 0;
+  const [last = '', changes] = [hunks.at(-1), hunks.join('')];
+  const lastLength = Number(/^@@ \S+ \+\d+,(\d+) /.exec(last)?.[1] ?? 1);
+  return (
+    patch.at(-1) === 0x0a &&
+    files.length === Number(stat?.[1]) &&
+    lines(changes, /\n\+/g) === Number(stat?.[2] ?? 0) &&
+    lines(changes, /\n-/g) === Number(stat?.[3] ?? 0) &&
+    (last === '' || lines(last, /\n[+ ]/g) === lastLength)
+  );
+}

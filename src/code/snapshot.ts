@@ -1,10 +1,12 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MINUTE } from '../config/durations.ts';
 import { UsageError } from '../text/errors.ts';
+import { plural } from '../text/numbers.ts';
 import { GitError, git, gitText, readBlobs } from './git.ts';
+import { familyOf, isVendored } from './kinds.ts';
 
 export const MAX_FILE_BYTES = 2_000_000;
 const CLONE_TIMEOUT = 4 * MINUTE;
@@ -121,6 +123,24 @@ async function clone({ url, token, branch }: Remote, target: string): Promise<Or
 
 export function localSnapshot(dir: string, ref: string): Promise<Snapshot> {
   return takeSnapshot(() => findLocal(dir, ref));
+}
+
+/** A partial clone fetches files when git needs them, which logmend never lets it do. A model would find no code. */
+export async function assertSourceIsFetched(dir: string, commit: string): Promise<void> {
+  const { objects } = await findLocal(dir, commit);
+  const packs = join(objects, 'pack');
+  if (!existsSync(packs) || !readdirSync(packs).some((name) => name.endsWith('.promisor'))) return;
+  const { files, scratch, close } = await localSnapshot(dir, commit);
+  const source = [...files].filter(([path]) => familyOf(path) && !isVendored(path));
+  const env = { GIT_DIR: scratch, GIT_OBJECT_DIRECTORY: objects };
+  const input = source.map(([, { blob }]) => `${blob}\n`).join('');
+  const answers = (await gitText(['cat-file', '--batch-check', '--buffer'], { env, input }).finally(close)).split('\n');
+  const missing = source.filter((_, index) => answers[index]?.endsWith(' missing'));
+  if (missing.length === 0) return;
+  throw new UsageError(
+    `${dir} is a partial clone that lacks ${plural(missing.length, 'source file')}, such as ${missing[0]?.[0]}. ` +
+      'Run "git sparse-checkout disable" in it, or use a clone made without --filter.',
+  );
 }
 
 export function remoteSnapshot(remote: Remote): Promise<Snapshot> {

@@ -2,8 +2,8 @@ import { parse } from 'yaml';
 import { describeProblems, messageOf, UsageError } from '../text/errors.ts';
 import { readText } from '../text/files.ts';
 import { CONFIG_FILE, whereIsConfig } from './defaults.ts';
-import { shadows } from './routes.ts';
-import { type Config, configSchema } from './schema.ts';
+import { shadows, triageOn } from './routes.ts';
+import { type Config, configSchema, type SourceConfig } from './schema.ts';
 
 /** Checks a configuration and fills in its defaults. `origin` names it in errors. */
 export function parseConfig(value: unknown, origin: string = CONFIG_FILE): Config {
@@ -46,6 +46,23 @@ export function loadDeployedConfig(file?: string): DeployedConfig {
   return { ...config, project, store: config.store ?? `gs://${project}-logmend`, github: { appId: github.appId } };
 }
 
+/** Error Reporting sees all of a project's log buckets. Two AWS roles may be in different accounts. */
+function overlap(a: SourceConfig, b: SourceConfig, project: string | undefined): boolean {
+  if (a.type !== 'cloudwatch' && b.type !== 'cloudwatch') {
+    const inTwoBuckets =
+      a.type === 'log-analytics' && b.type === 'log-analytics' && (a.bucket !== b.bucket || a.location !== b.location);
+    return (a.project ?? project) === (b.project ?? project) && !inTwoBuckets;
+  }
+  if (a.type !== 'cloudwatch' || b.type !== 'cloudwatch' || a.region !== b.region || a.roleArn !== b.roleArn)
+    return false;
+  const covers = (one: typeof a, other: typeof a): boolean =>
+    one.logGroups.some((group) => other.logGroups.includes(group)) ||
+    one.logGroupPrefixes.some((prefix) =>
+      [...other.logGroups, ...other.logGroupPrefixes].some((name) => name.startsWith(prefix)),
+    );
+  return covers(a, b) || covers(b, a);
+}
+
 /** What is wrong with settings that are each valid alone. */
 function findConflicts(config: Config): string[] {
   const conflicts: string[] = [];
@@ -63,10 +80,20 @@ function findConflicts(config: Config): string[] {
       ({ repo }) => repo !== route.repo && repo.toLowerCase() === route.repo.toLowerCase(),
     );
     if (respelt) conflicts.push(`routes.${index}.repo: "${route.repo}" is also spelt "${respelt.repo}"`);
+    const { days, outOfDays } = triageOn(config, route).threshold;
+    if (days > outOfDays && (route.threshold.days ?? route.threshold.outOfDays)) {
+      conflicts.push(`routes.${index}.threshold: days is more than outOfDays`);
+    }
   });
   config.sources.forEach((source, index) => {
     if (source.type === 'cloudwatch' && source.logGroups.length + source.logGroupPrefixes.length === 0) {
       conflicts.push(`sources.${index}: give logGroups or logGroupPrefixes`);
+    }
+    const earlier = config.sources.slice(0, index).findIndex((other) => overlap(other, source, config.project));
+    if (earlier >= 0) {
+      conflicts.push(
+        `sources.${index}: sources.${earlier} reads the same logs, so each error would count twice. Keep one`,
+      );
     }
   });
   const { days, outOfDays } = config.triage.threshold;

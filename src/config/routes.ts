@@ -1,10 +1,10 @@
 import picomatch from 'picomatch';
-import type { Route } from './schema.ts';
+import type { Config, Route } from './schema.ts';
 
 /** The names that Terraform gives logmend's own jobs and service. */
 const OWN_SERVICE = /^logmend-(triage|resolve|worker)$/;
 
-const isGlob = (pattern: string): boolean => /[*?[{]/.test(pattern);
+export const isGlob = (pattern: string): boolean => /[*?[{]/.test(pattern);
 
 function matches(pattern: string, service: string): boolean {
   return isGlob(pattern) ? picomatch.isMatch(service, pattern, { bash: true, dot: true }) : service.includes(pattern);
@@ -23,4 +23,30 @@ export function shadows(earlier: string, later: string): boolean {
   const asGlob = (pattern: string): string => (isGlob(pattern) ? pattern : `*${pattern}*`);
   // Only a star can match another pattern's wildcard, so `later` is tried as if it were a name.
   return matches(asGlob(earlier), asGlob(later).replace(/[*?]/g, '\u0001'));
+}
+
+/** Triage's settings for one route, which may have its own threshold. */
+export function triageOn({ triage }: Pick<Config, 'triage'>, route: Route | undefined): Config['triage'] {
+  return { ...triage, threshold: { ...triage.threshold, ...route?.threshold } };
+}
+
+const ENVIRONMENT_WORDS: Record<string, string> = {
+  ...Object.fromEntries(
+    'production staging preprod dev test qa uat sandbox preview'.split(' ').map((env) => [env, env]),
+  ),
+  prod: 'production',
+  prd: 'production',
+  stage: 'staging',
+  stg: 'staging',
+  development: 'dev',
+};
+const WORD = Object.keys(ENVIRONMENT_WORDS).join('|');
+/** `shop-staging`, `shop-prod-eu`, `dev-shop`. At the start `test` and `preview` name a service: `test-runner`. */
+const ENVIRONMENT_IN_NAME = new RegExp(`[-_](${WORD})(?=[-_]|$)|^(?!test|preview|stage|sandbox)(${WORD})[-_]`, 'g');
+
+/** The logical service and the environment that a route gives to a name from the logs. */
+export function placeOfService(route: Route, name: string): { service: string; env: string | undefined } {
+  const found = route.envInName ? [...name.matchAll(ENVIRONMENT_IN_NAME)].at(-1) : undefined;
+  const bare = found ? name.slice(0, found.index) + name.slice(found.index + found[0].length) : name;
+  return { service: route.service ?? bare, env: route.env ?? ENVIRONMENT_WORDS[found?.[1] ?? found?.[2] ?? ''] };
 }

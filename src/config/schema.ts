@@ -55,11 +55,35 @@ const grouping = z.strictObject({
   split: names.describe('Errors are different bugs when one of these regular expressions captures different text.'),
 });
 
+const THRESHOLD = { events: 3, minutes: 65, days: 4, outOfDays: 7, fatalEvents: 2, fatalDays: 30 };
+
+/** `setting` makes a field of each: with its default for `triage`, and with none for a route. */
+function thresholdFields<Field>(setting: (number: z.ZodInt, name: keyof typeof THRESHOLD, meaning: string) => Field) {
+  return {
+    events: setting(count, 'events', 'A bug is filed after this many events...'),
+    minutes: setting(count.max(1440), 'minutes', '...within this many minutes,'),
+    days: setting(count, 'days', 'or after events on this many days...'),
+    outOfDays: setting(count.max(30), 'outOfDays', '...out of this many.'),
+    fatalEvents: setting(count, 'fatalEvents', 'One that ends a job or process, or is CRITICAL, after this many...'),
+    fatalDays: setting(count.max(90), 'fatalDays', '...within this many days.'),
+  };
+}
+
+const threshold = z.strictObject(
+  thresholdFields((number, name, text) => number.default(THRESHOLD[name]).describe(text)),
+);
+const routeThreshold = z.strictObject(thresholdFields((number, _name, text) => number.optional().describe(text)));
+
 const route = z.strictObject({
   match: name.describe('A part of the service name, or a glob for all of it. The first route that matches wins.'),
   repo: repo.describe('The repository that gets the issues.'),
   service: name.optional().describe('One name for all matching services, so that they share their bugs.'),
   env: environment.optional().describe("The matching services' environment. Default: the source's."),
+  envInName: z
+    .boolean()
+    .default(false)
+    .describe('Take the environment from the name: `shop-staging` is then `shop` in `staging`.'),
+  threshold: routeThreshold.prefault({}).describe('What differs from `triage.threshold` for these services.'),
   mode: z.enum(['dry-run', 'live']).default('live').describe('`dry-run` holds this route back while a half is live.'),
   folder: name.optional().describe("The service's folder in a monorepo. It is searched first."),
   base: name.optional().describe("The branch that fixes start from. Default: the repository's default branch."),
@@ -84,13 +108,6 @@ function agentFields(defaults: { model: string; usd: number; steps: number; seco
     excerptChars: z.int().min(0).default(defaults.excerpt).describe('Characters of code in the first message.'),
   };
 }
-
-const threshold = z.strictObject({
-  events: count.default(3).describe('A bug is filed after this many events...'),
-  minutes: count.max(1440).default(65).describe('...within this many minutes,'),
-  days: count.default(4).describe('or after events on this many days...'),
-  outOfDays: count.max(30).default(7).describe('...out of this many.'),
-});
 
 const outage = z.strictObject({
   bugs: count.default(10).describe('An outage is at least this many new bugs in an hour, and ten times the usual...'),
@@ -204,3 +221,4 @@ export type Config = z.infer<typeof configSchema>;
 export type Route = Config['routes'][number];
 export type SourceConfig = Config['sources'][number];
 export type Stage = 'triage' | 'fix';
+export type Threshold = Config['triage']['threshold'];

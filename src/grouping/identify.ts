@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { LRUCache } from 'lru-cache';
 import type { RE2JS } from 're2js';
-import { routeFor } from '../config/routes.ts';
+import { placeOfService, routeFor } from '../config/routes.ts';
 import type { Route } from '../config/schema.ts';
 import { messageOf, UsageError } from '../text/errors.ts';
 import type { EventContext } from './context.ts';
@@ -38,7 +38,10 @@ function identifyOn(route: Route): Identify {
   const split = compile(route, 'split');
   return (service, text, context) => {
     if (ignore.some((pattern) => pattern.test(text))) return undefined;
-    const identity = identityOf(route.service ?? service, text, { appFrames: route.grouping.appFrames, context });
+    const identity = identityOf(placeOfService(route, service).service, text, {
+      appFrames: route.grouping.appFrames,
+      context,
+    });
     const merged = merge.find((pattern) => pattern.test(text));
     const bug = merged ? fingerprintOf(identity.service, merged.pattern()) : identity.fingerprint;
     const captures = split.flatMap((pattern) => captured(pattern, text));

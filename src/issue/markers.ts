@@ -85,6 +85,8 @@ export const noteSchema = z.discriminatedUnion('kind', [
   z.object({ kind: kind('regression'), pull }),
   z.object({ kind: kind('verified'), pull }),
   z.object({ kind: kind('released') }),
+  /** An incident has come again. */
+  z.object({ kind: kind('again'), round }),
   z.object({ kind: kind('pull'), attempt, pull, receipt }),
   z.object({ kind: kind('patch'), attempt, receipt }),
   z.object({ kind: kind('closed'), attempt, receipt }),

@@ -33,7 +33,7 @@ async function post(webhook: string, message: ChatMessage): Promise<number | und
   }
 }
 
-/** `webhooks` maps each space's name to its address; the first is the default. */
+/** `webhooks` maps each space's name to its address; the first is the default. Other spaces' cards are dropped. */
 export function googleChat(webhooks: Map<string, string>): Chat {
   const [defaultSpace] = webhooks.keys();
   const answeredAt = new Map<string, number>();
@@ -51,7 +51,7 @@ export function googleChat(webhooks: Map<string, string>): Chat {
   return {
     async send(cards) {
       const spaces = [...webhooks].map(async ([name, webhook]) => {
-        const own = cards.filter(({ space }) => (space && webhooks.has(space) ? space : defaultSpace) === name);
+        const own = cards.filter(({ space }) => (space ?? defaultSpace) === name);
         for (const message of chatMessages(own)) await deliver(name, webhook, message);
       });
       // One broken space must not cut the others short.

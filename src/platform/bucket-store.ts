@@ -35,7 +35,7 @@ async function download(file: File): Promise<Stored> {
     generation = response.headers['x-goog-generation'];
   });
   const text = (await buffer(stream)).toString();
-  return { text, version: generationSchema.parse(generation) };
+  return { text, version: generationSchema.parse(generation), place: file.cloudStorageURI.href };
 }
 
 async function upload(file: File, text: string, options: SaveOptions = {}): Promise<true> {

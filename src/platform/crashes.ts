@@ -9,10 +9,18 @@ import { withTimeout } from './retry.ts';
 const REPORT_TIMEOUT = 8 * SECOND;
 const MAX_CHARACTERS = 20_000;
 
-/** Error Reporting refuses a message with no stack, so a thrown value without frames gets the ones from here. */
+const framesOf = (error: unknown): string | undefined =>
+  error instanceof Error ? /\n {4}at .*/s.exec(error.stack ?? '')?.[0] : undefined;
+
+/**
+ * The error's own words, with the frames of its innermost cause, which is where it happened. Error Reporting refuses a
+ * message with no stack, so a thrown value without frames gets the ones from here.
+ */
 function stackOf(error: unknown): string {
-  const stack = error instanceof Error ? error.stack : undefined;
-  return stack?.includes('\n    at ') ? stack : String(new Error(messageOf(error)).stack);
+  let root = error;
+  while (root instanceof Error && framesOf(root.cause)) root = root.cause;
+  const name = root instanceof Error ? root.name : 'Error';
+  return `${name}: ${messageOf(error)}${framesOf(root) ?? framesOf(new Error())}`;
 }
 
 /** Sends logmend's own failure to Error Reporting. Rejects if that fails or takes too long. */

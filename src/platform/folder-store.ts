@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, s
 import { dirname, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../config/durations.ts';
+import { fileError } from '../text/files.ts';
 import type { Store, Stored } from './store.ts';
 
 /** A swap holds its lock for a moment. One this old was left by a process that died. */
@@ -10,16 +11,21 @@ const ABANDONED = 10 * SECOND;
 
 /** Replaces a file whole or not at all. */
 export function replaceFile(path: string, content: string | Buffer): void {
-  mkdirSync(dirname(path), { recursive: true });
   const draft = `${path}.${randomUUID()}.tmp`;
-  writeFileSync(draft, content);
-  renameSync(draft, path);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(draft, content);
+    renameSync(draft, path);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw fileError('write', path, error);
+  }
 }
 
 function readStored(path: string): Stored | undefined {
   try {
     const text = readFileSync(path, 'utf8');
-    return { text, version: createHash('sha1').update(text).digest('hex') };
+    return { text, version: createHash('sha1').update(text).digest('hex'), place: path };
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
     throw error;

@@ -1,6 +1,8 @@
 export interface Stored {
   text: string;
   version: string;
+  /** Where a person would find it: a path, or a `gs://` address. */
+  place?: string;
 }
 
 /** Holds only what may be lost. Keys are paths such as `live/ledger.json`. */

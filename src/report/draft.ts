@@ -6,12 +6,13 @@ const FENCED_BLOCK = /^(`{3,})(\w*)\n([\s\S]*?)\n\1$/gm;
 const LINK = /\[([^[\]\n]+)\]\(\S+?\)/g;
 const SPAN_OR_ESCAPE = /(`{1,2})(.+?)\1|\\([!-/:-@[-`{-~])|\*\*([^*\n]+)\*\*/g;
 
-export function draftHtml({ body, comments, patch }: Draft): string {
+export function draftHtml({ body, comments, patch, problem }: Draft): string {
   const post = (name: string, html: string): string => `<article><h3>${name}</h3>${html}</article>`;
   return [
     body === undefined ? '' : post('Issue', markdownHtml(body)),
     ...comments.map((comment) => post('Comment', markdownHtml(comment, patch !== undefined))),
     patch === undefined ? '' : post('Patch', patchHtml(patch.slice(Math.max(0, patch.search(/^diff --git /m))))),
+    problem === undefined ? '' : post('Patch', `<p>${escapeHtml(problem)}</p>`),
   ].join('');
 }
 

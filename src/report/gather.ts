@@ -2,6 +2,7 @@ import { sumBugs } from '../bugs/counts.ts';
 import { type Bug, type BugHistory, bugKey } from '../bugs/history.ts';
 import { withoutMarker } from '../issue/markers.ts';
 import type { IssueState } from '../issue/state.ts';
+import { messageOf } from '../text/errors.ts';
 import { readPatch } from '../tracker/local/tracker.ts';
 import type { Repository } from '../tracker/tracker.ts';
 import { type Context, readHistory, repositoriesOf } from '../workflow/context.ts';
@@ -24,6 +25,8 @@ export interface Draft {
   body?: string;
   comments: string[];
   patch?: string;
+  /** Why the patch is not shown. */
+  problem?: string;
 }
 
 /** A place that holds issues and counts: GitHub, a dry run over it, or a folder. */
@@ -81,12 +84,13 @@ export async function gather(places: readonly Place[], keep?: (index: IssueIndex
 async function draftOf({ store }: Place, repo: Repository, state: IssueState): Promise<Draft | undefined> {
   const issue = await repo.issues.get(state.number);
   if (typeof issue !== 'object') return undefined;
+  const patch = await readPatch(store, repo.name, state.number).catch((error: unknown) => new Error(messageOf(error)));
   return {
     body: isLocal(state) ? withoutMarker(issue.body) : undefined,
     comments: issue.timeline.flatMap((event) =>
       event.type === 'commented' && isLocalComment(event) ? withoutMarker(event.body) : [],
     ),
-    patch: (await readPatch(store, repo.name, state.number))?.toString(),
+    ...(patch instanceof Error ? { problem: patch.message } : { patch: patch?.toString() }),
   };
 }
 

@@ -1,11 +1,12 @@
 // One attempt at a fix: from a workable issue to a pull request, a patch, a close or a handoff.
 import type { Workspace } from '../code/workspace.ts';
 import { post } from '../workflow/writes.ts';
+import { carryOrAsk } from './carried.ts';
 import { handOff, reviewedBase, type Task, tell, type WorkerContext } from './context.ts';
 import { type Fix, forbiddenPath, type Handoff, type Outcome, overrule } from './outcome.ts';
 import { type Base, propose } from './propose.ts';
 import { resultOfWrite, WITHDRAWN, type WorkResult } from './result.ts';
-import { askModel, CRASHED, hasTimeToWrite, Round, readAgain } from './round.ts';
+import { CRASHED, hasTimeToWrite, Round, readAgain } from './round.ts';
 import * as say from './texts.ts';
 
 const FIX_WAS_REQUESTED = 'The model sees nothing to change, but a person asked for a fix, so this stays open.';
@@ -31,7 +32,7 @@ async function postPatch(context: WorkerContext, task: Task, fix: Fix, workspace
 
 async function tryFix(context: WorkerContext, started: Task, round: Round, base: Base): Promise<WorkResult> {
   const { workspace } = base;
-  const outcome = recordedOutcome(round, workspace) ?? (await askModel(context, started, round, { workspace }));
+  const outcome = recordedOutcome(round, workspace) ?? (await carryOrAsk(context, started, round, workspace));
   if ('waiting' in outcome) return outcome;
   if (!hasTimeToWrite(context)) return { waiting: 'time' };
   const task = await readAgain(context, started, 'fix');

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Route } from '../config/schema.ts';
 import { environmentsIn, isProduction } from '../issue/labels.ts';
-import { documentAt } from '../platform/documents.ts';
+import { cacheAt } from '../platform/documents.ts';
 import type { Queue } from '../platform/queue.ts';
 import { type Context, isolated } from '../workflow/context.ts';
 import type { IssueIndex } from '../workflow/issue-index.ts';
@@ -73,7 +73,7 @@ async function admitFix(context: Context, candidate: Candidate, asked: Asked): P
 
 /** Resolves to the number of messages. */
 export async function publish(context: Context, queue: Queue, candidates: readonly Candidate[]): Promise<number> {
-  const document = documentAt(context.store, 'published', z.record(z.string(), z.number()));
+  const document = cacheAt(context.store, 'published', z.record(z.string(), z.number()));
   const earlier = (await document.read()) ?? {};
   const turns: Turns = Object.fromEntries(
     candidates.map(keyOf).flatMap((key) => (earlier[key] ? [[key, earlier[key]]] : [])),

@@ -5,7 +5,7 @@ import type { LineRange } from '../code/workspace.ts';
 import { HOUR } from '../config/durations.ts';
 import { lineRangeSchema, proposalSchema, readMarker } from '../issue/markers.ts';
 import type { Pull } from '../issue/types.ts';
-import { documentAt } from '../platform/documents.ts';
+import { cacheAt } from '../platform/documents.ts';
 import type { Repository } from '../tracker/tracker.ts';
 import type { Context } from '../workflow/context.ts';
 
@@ -54,7 +54,7 @@ export async function bookSlot(
   const listedAt = context.now();
   const open = (await repo.pulls.listOpen()).map(occupantOf);
   let admission: Admission = { waiting: 'pull-request-cap' };
-  await documentAt(context.store, `slots/${repo.name}`, z.array(bookingSchema)).update((bookings = []) => {
+  await cacheAt(context.store, `slots/${repo.name}`, z.array(bookingSchema)).update((bookings = []) => {
     const unlisted = bookings.filter(({ until }) => until > listedAt);
     admission = admit(mine, [...open, ...unlisted], context.config.resolve.maxOpenPullRequests);
     const kept = bookings.filter(({ until, branch }) => until > listedAt - HOUR && branch !== mine.branch);

@@ -39,9 +39,9 @@ const QUESTIONS: Record<keyof Answers, SetupQuestion> = {
   repo: { option: '--repo', prompt: 'First repository', pattern: /^[\w-]+\/[\w.-]+$/, form: 'owner/name' },
   service: {
     option: '--service',
-    prompt: 'Its services (part of a name, or a glob)',
+    prompt: 'Its services (the word that their names start with, or a glob)',
     pattern: /^\S+$/,
-    form: 'part of a name, or a glob',
+    form: "a service's name, or a glob",
   },
   push: { option: '--push', prompt: PUSH_PROMPT, pattern: /^(patch|branch|fork)$/, form: 'patch, branch or fork' },
   forkOwner: { option: '--fork-owner', prompt: 'Account that owns the fork', pattern: /^[\w-]+$/, form: 'a login' },
@@ -67,7 +67,7 @@ export async function completeAnswers(given: Partial<Answers> & { personal?: boo
   const project = await answer('project');
   const repo = await answer('repo');
   const [owner, name] = repo.split('/');
-  const service = await answer('service', name);
+  const service = await answer('service', name?.toLowerCase().replace(/[._]/g, '-'));
   const push = await answer('push', given.forkOwner ? 'fork' : 'patch');
   if (push !== 'fork') {
     if (given.forkOwner) throw new UsageError('--fork-owner goes with --push fork.');

@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { isGlob } from '../config/routes.ts';
 import { forkName } from '../tracker/github/fork.ts';
 import type { Answers } from './answers.ts';
 import { type Addresses, GITHUB_COM } from './answers.ts';
@@ -10,6 +11,10 @@ function pushLines({ push, forkOwner }: Answers): string {
   if (push === 'fork') return `push: fork # CI must give forks no secrets\n    forkOwner: ${scalar(forkOwner)}`;
   return '# push: branch # or fork; until then each fix is a patch on its issue';
 }
+
+/** A plain `match` is any part of a name, so `shop` would also take `workshop-api`. */
+const matchFor = (service: string): string =>
+  isGlob(service) ? service : `{${service},${service}[-_]*,{dev,staging,prod}-${service}}`;
 
 /** A first logmend.yaml. */
 export function configText(answers: Answers, appId: number, endpoints: Addresses): string {
@@ -32,8 +37,9 @@ sources:
 
 # The first match wins. A service that matches none is not read.
 routes:
-  - match: ${scalar(answers.service)} # part of the service's name, or a glob
+  - match: ${scalar(matchFor(answers.service))} # a glob, or any part of a name
     repo: ${scalar(answers.repo)}
+    envInName: true # NAME-staging is NAME in staging, so the two share their issues
     ${pushLines(answers)}
 
 # chat: [on-call] # Google Chat spaces; each webhook is a secret

@@ -48,6 +48,10 @@ export interface Reading {
   clusters: Cluster[];
   /** Passed to the next `read`, once the clusters are saved. */
   cursor: string;
+  /** The errors of the services that were not wanted. The counts may be estimates. */
+  unrouted?: { service: string; count: number }[];
+  /** There were more errors than could be read, so some counts and bugs come from a sample. */
+  sampled?: boolean;
 }
 
 export interface ReadRequest {

@@ -3,9 +3,11 @@ import { getSystemErrorMap } from 'node:util';
 import { messageOf, UsageError } from './errors.ts';
 
 /** Says in one line why a file that the user named cannot be used. */
-export function fileError(action: string, path: string, error: unknown): UsageError {
-  const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
-  return new UsageError(`Cannot ${action} ${path}: ${reason ?? messageOf(error)}`);
+export function fileError(action: string, path: string, error: unknown): Error {
+  const { errno = 0, code } = error as NodeJS.ErrnoException;
+  const problem = `Cannot ${action} ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? messageOf(error)}`;
+  const isFull = code === 'ENOSPC' || code === 'EDQUOT';
+  return isFull ? new Error(`${problem}. Free some space, and run this again.`) : new UsageError(problem);
 }
 
 /** A whole UTF-8 file without its byte order mark. `-` is standard input. */

@@ -44,6 +44,7 @@ export type TriageReply = z.infer<typeof triageSchema>;
 /** An issue that may be about the same bug. */
 export interface Lookalike {
   number: number;
+  fingerprint: string;
   /** The issue's title, and that of its error. */
   heading: string;
   title: string;

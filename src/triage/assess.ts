@@ -58,7 +58,7 @@ function assessmentOf(loop: AgentRun<TriageReply>, shown: readonly Lookalike[]):
   return { ...ruleOn(loop.result, loop.demanded), ...texts, sameAs, receipt };
 }
 
-interface Question {
+export interface Question {
   route: Route;
   fingerprint: string;
   service: string;

@@ -1,4 +1,5 @@
-import { addSightings, type Occurrence, type Sighting } from '../bugs/counts.ts';
+import { addSightings, type Occurrence, type Sighting, sightingOf } from '../bugs/counts.ts';
+import { noteReading } from '../bugs/coverage.ts';
 import type { BugHistory } from '../bugs/history.ts';
 import { DAY } from '../config/durations.ts';
 import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
@@ -20,7 +21,6 @@ interface Collected {
  * Reads every source into the history. A source that fails keeps its cursor, so the next run reads that window.
  */
 export async function collect(context: TriageContext, history: BugHistory, identify: Identify): Promise<Collected> {
-  const { threshold } = context.config.triage;
   const wants = (service: string): boolean => routeOfService(context, service) !== undefined;
   const now = context.now();
   history.routes = Object.fromEntries(context.routes.map(({ match }) => [match, history.routes[match] ?? now]));
@@ -42,10 +42,11 @@ export async function collect(context: TriageContext, history: BugHistory, ident
     if (!reading) continue;
     const sightings = reading.clusters.flatMap((cluster): Sighting[] => {
       const route = routeOfService(context, cluster.service);
-      return route ? [{ ...cluster, repo: route.repo, env: route.env ?? cluster.env, source: source.id }] : [];
+      return route ? [sightingOf(cluster, route, context.config, source.id)] : [];
     });
-    occurrences.push(addSightings(history, sightings, threshold, now));
+    occurrences.push(addSightings(history, sightings, now));
     history.sources[source.id] = { cursor: reading.cursor, since, readAt: now };
+    noteReading(history, source.id, reading, now);
   }
   const isComplete = watchedSince.every((since) => since !== undefined);
   return { watchedSince: isComplete ? Math.max(...watchedSince) : undefined, occurrences: occurrences.flat() };

@@ -1,6 +1,7 @@
 // Brings existing issues up to date with the logs: finds those on which the rules ask for something, and does it.
 import { sumBugs } from '../bugs/counts.ts';
 import type { Bug } from '../bugs/history.ts';
+import { triageOn } from '../config/routes.ts';
 import { presumedState } from '../issue/derive.ts';
 import { fingerprintLabel, labelDescription } from '../issue/labels.ts';
 import { withMarker } from '../issue/markers.ts';
@@ -14,6 +15,7 @@ import type { IssueSnapshot } from '../workflow/snapshot.ts';
 import { type RoutedIssue, routedIssues, sweep } from '../workflow/sweep.ts';
 import { type Comment, isStill, onceOn, post, settle } from '../workflow/writes.ts';
 import { type Assessment, assess, assessmentSchema } from './assess.ts';
+import { carryOrAssess } from './carried.ts';
 import { hasRoom, hasRoomForCounts, type TriageRun } from './context.ts';
 import { countsInWords } from './issue-text.ts';
 import type { Owners } from './owners.ts';
@@ -42,7 +44,7 @@ function stepsFor(run: TriageRun, known: KnownBug, state: IssueState, answers?: 
     bug,
     parts,
     ...others,
-    settings: run.config.triage,
+    settings: triageOn(run.config, route),
     pace: run.pace,
     now,
     watchedSince,
@@ -75,7 +77,7 @@ async function placeRevisions({ repo, state }: IssueSnapshot, bug: Bug): Promise
 /** An open bug that grows, or reaches production, gets one card for each. */
 function tellOfGrowth(run: TriageRun, { route, bug, parts }: KnownBug, state: IssueState | undefined): void {
   if (!bug || state?.state !== 'open') return;
-  const news = growthOf(state, bug, run.config.triage).filter((growth) => !bug.told.includes(growth));
+  const news = growthOf(state, bug, triageOn(run.config, route)).filter((growth) => !bug.told.includes(growth));
   if (news.length === 0) return;
   for (const told of new Set([bug, ...parts].map((part) => part.told))) told.push(...news);
   const text = `It has ${news.join(' and ').replaceAll('`', '')}. ${countsInWords(bug)}`;
@@ -96,7 +98,8 @@ async function answerTo(
   // Text that someone else put in the body must not reach the model.
   const sample = (state.editedByOthers ? undefined : unfence(issue.body)) ?? bug?.title ?? '';
   const figures = `${why}${bug ? countsInWords(bug) : ''}`;
-  const assessment = await assess(run, { route, fingerprint, service, sample, figures, lastTry: true });
+  const judge = name === 'triage' ? carryOrAssess : assess;
+  const assessment = await judge(run, { route, fingerprint, service, sample, figures, lastTry: true });
   if (assessment) await record.write(assessment);
   return assessment;
 }
@@ -187,7 +190,7 @@ function knownBugs(run: TriageRun, owners: Owners): KnownBug[] {
     const parts = byIssue.get(issue.listed.number) ?? [];
     // What this run has just filed needs nothing yet, unless it has been given more names.
     if (run.filed.has(issueKey(index, issue.listed.number)) && parts.length < 2) return [];
-    return { ...issue, owners, parts, bug: sumBugs(parts, run.config.triage.threshold) };
+    return { ...issue, owners, parts, bug: sumBugs(parts, triageOn(run.config, issue.route).threshold) };
   });
 }
 

@@ -11,7 +11,7 @@ import { unfence } from '../text/render.ts';
 import { isolated, routeOfService, saveHistory } from '../workflow/context.ts';
 import { isTakenOff } from '../workflow/names.ts';
 import { post, withIssueLease } from '../workflow/writes.ts';
-import { assess } from './assess.ts';
+import { carryOrAssess } from './carried.ts';
 import { same, triaged } from './comments.ts';
 import type { TriageRun } from './context.ts';
 import type { IssueDraft } from './drafts.ts';
@@ -77,7 +77,7 @@ async function draftFor(run: TriageRun, owners: Owners, bug: WaitingBug, route: 
   const lines = await optional(run, 'links to the source', () => findInSource(run, route, bug));
   const lookalikes = lookalikesOf(run, owners, bug, route);
   const question = { route, fingerprint, service, sample, figures, lookalikes, requestLog, lastTry: false };
-  const assessment = await assess(run, question);
+  const assessment = await carryOrAssess(run, question);
   const issue = draftIssue(bug, route, { assessment, lines });
   const benign = assessment?.verdict === 'benign';
   return {

@@ -13,7 +13,7 @@ import {
 import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
 import type { Identify } from '../grouping/identify.ts';
 import type { Note } from '../issue/markers.ts';
-import { type Document, documentAt } from '../platform/documents.ts';
+import { cacheAt, type Document } from '../platform/documents.ts';
 import { unfence } from '../text/render.ts';
 import type { Context } from '../workflow/context.ts';
 import type { IndexEntry, IssueIndex } from '../workflow/issue-index.ts';
@@ -50,11 +50,16 @@ export class Owners {
   readonly #claimants = new Map<string, Set<number>>();
 
   private constructor(run: Reader, index: IssueIndex) {
-    const routes = run.config.routes.map(({ match, service, grouping, folder }) => [match, service, grouping, folder]);
+    const routes = run.config.routes.map((route) => [
+      route.match,
+      route.service ?? route.envInName,
+      route.grouping,
+      route.folder,
+    ]);
     this.grouping = hash('sha256', JSON.stringify([FINGERPRINT_VERSION, routes])).slice(0, 10);
     this.index = index;
     this.#run = run;
-    this.#document = documentAt(run.store, `errors/${index.repo.name}`, savedSchema);
+    this.#document = cacheAt(run.store, `errors/${index.repo.name}`, savedSchema);
   }
 
   /** After a change of the grouping rules, this lists every issue once more to fingerprint its sample again. */

@@ -1,4 +1,5 @@
-import { forgetStopped, type Occurrence } from '../bugs/counts.ts';
+import type { Occurrence } from '../bugs/counts.ts';
+import { forgetStopped } from '../bugs/forget.ts';
 import type { Bug } from '../bugs/history.ts';
 import { endHold, watchForOutage } from '../bugs/outage.ts';
 import type { Workspace } from '../code/workspace.ts';
@@ -63,7 +64,7 @@ async function triageAlone(context: TriageContext): Promise<TriageResult> {
 
   const repos = await matchAll(run, occurrences);
   queueBugs(run, occurrences);
-  if (watchedSince !== undefined) forgetStopped(history, run.now(), run.config.triage.threshold);
+  if (watchedSince !== undefined) forgetStopped(history, run.config, run.now());
   endHold(history, run.now(), watchedSince !== undefined);
   watchForOutage(history, unfiledBugs(run, repos), run.config.triage.outage, run.now());
   // From here on a crash loses nothing: the waiting bugs are saved with the cursors that passed them.

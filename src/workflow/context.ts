@@ -22,14 +22,16 @@ export interface Context extends Writer {
   /** Collected here and sent when the run ends. */
   cards: Card[];
   /** What went wrong. The run goes on, and fails when it ends. */
-  failures: string[];
+  failures: Error[];
+  /** Where a dry run keeps the verdicts that it pays for. A live run finds them there, and its writes are dropped. */
+  dryVerdicts?: Store;
   /** Aborted when the process has been asked to stop. */
   signal?: AbortSignal;
 }
 
 export function fail(context: Context, subject: string, error: unknown): void {
-  const failure = `${subject}: ${messageOf(error)}`;
-  if (context.failures.includes(failure)) return;
+  const failure = new Error(`${subject}: ${messageOf(error)}`, { cause: error });
+  if (context.failures.some(({ message }) => message === failure.message)) return;
   context.failures.push(failure);
   context.log.error('a step failed', { subject, error });
 }

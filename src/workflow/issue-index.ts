@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { listedFrom } from '../issue/derive.ts';
 import { type IssueState, type Listed, listedSchema, stateSchema } from '../issue/state.ts';
 import type { IssueSummary } from '../issue/types.ts';
-import { documentAt } from '../platform/documents.ts';
+import { cacheAt } from '../platform/documents.ts';
 import type { Writer } from '../platform/once.ts';
 import type { Repository } from '../tracker/tracker.ts';
 import { type Context, isolated, repositoriesOf } from './context.ts';
@@ -57,7 +57,7 @@ export async function openIndex(
   context: Reader & Pick<Writer, 'store' | 'lag'>,
   repo: Repository,
 ): Promise<IssueIndex> {
-  const document = documentAt(context.store, `dockets/${repo.name}`, indexSchema);
+  const document = cacheAt(context.store, `dockets/${repo.name}`, indexSchema);
   const saved = await document.read();
   const listedAt = context.now();
   const updates = await repo.issues.list(saved && saved.listedAt - context.lag);

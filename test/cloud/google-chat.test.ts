@@ -28,8 +28,8 @@ test('sends each card with its link to its space, one a second', async () => {
   await chat.send([card('issue', 1), card('pull', 2), card('handoff', 3, { space: 'pay' })]);
   await chat.send([card('regression', 4, { space: 'without-webhook' })]);
   const sent = server.messages.map(({ space, links }) => `${space} ${links.map((link) => link.at(-1))}`);
-  expect(sent.sort()).toEqual(['pay 3', 'team 1', 'team 2', 'team 4']);
-  expect(server.requests).toHaveLength(4);
+  expect(sent.sort()).toEqual(['pay 3', 'team 1', 'team 2']);
+  expect(server.requests).toHaveLength(3);
 });
 
 test('benign closes share a card', async () => {

@@ -89,6 +89,6 @@ export function count(history: BugHistory, { at, count, ...more }: Events) {
   const { service = 'shop', sample = 'The cart is empty' } = more;
   const place = { repo: 'acme/shop', service, env: 'staging', source: 'logs' };
   const sighting = { ...place, sample, identity: identityOf(service, sample), ticks: [{ at, count }], exact: true };
-  const [occurrence] = addSightings(history, [{ ...sighting, ...more }], SETTINGS.threshold, at);
+  const [occurrence] = addSightings(history, [{ ...sighting, threshold: SETTINGS.threshold, ...more }], at);
   if (occurrence.isDue) startWaiting(occurrence, (name, text) => identityOf(name, text));
 }

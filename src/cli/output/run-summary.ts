@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunResult } from '../../app/local-run.ts';
 import type { Receipt } from '../../config/receipt.ts';
@@ -31,6 +32,7 @@ export function runText({ issues, receipts, waiting, belowThreshold, threshold }
   const status = (issue: IssueState): string => STATUS_NAMES[statusOf(issue)];
   const width = Math.max(0, ...shown.map((issue) => status(issue).length));
   const { modelCalls, costUsd } = usage(receipts);
+  const patches = shown.filter(hasPatch).map(({ number }) => patchFile(folder, number));
   const lines = [
     ...shown.map(
       (issue) => `${`${issue.number}`.padStart(4)}  ${status(issue).padEnd(width)}  ${undefuse(issue.title)}`,
@@ -40,7 +42,7 @@ export function runText({ issues, receipts, waiting, belowThreshold, threshold }
     belowThreshold > 0 &&
       `Below the threshold of ${plural(threshold, 'event')}, so not filed: ${plural(belowThreshold, 'error')}.`,
     waiting > 0 && `Past the cap on new issues, so left for a later run: ${plural(waiting, 'bug')}.`,
-    ...shown.filter(hasPatch).map(({ number }) => `Apply with git am: ${patchFile(folder, number)}`),
+    ...patches.filter((path) => existsSync(path)).map((path) => `Apply with git am: ${path}`),
   ];
   return lines.flatMap((line) => (line === false ? [] : forTerminal(line))).join('\n');
 }

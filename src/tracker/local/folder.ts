@@ -1,12 +1,13 @@
 // The folder of `logmend run`: its store, and the files that show people what is in it.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { isWholePatch } from '../../code/patch.ts';
 import { fingerprintLabel, fingerprintsIn, LABEL } from '../../issue/labels.ts';
 import { withoutMarker } from '../../issue/markers.ts';
 import type { Listed } from '../../issue/state.ts';
 import type { Actor, Issue } from '../../issue/types.ts';
-import { type Document, documentAt } from '../../platform/documents.ts';
+import { cacheAt, type Document } from '../../platform/documents.ts';
 import { folderStore, replaceFile } from '../../platform/folder-store.ts';
 import type { Store } from '../../platform/store.ts';
 import { undefuse } from '../../text/defuse.ts';
@@ -31,7 +32,7 @@ const STATE = /^(?:open|closed|duplicate of #\d+)$/;
 const issueFileIn = (folder: string, issue: number): string => join(folder, 'issues', `${issue}.md`);
 
 const lastWrittenIn = (store: Store): Document<{ at: number }> =>
-  documentAt(store, 'written', z.object({ at: z.number() }));
+  cacheAt(store, 'written', z.object({ at: z.number() }));
 
 /** Labels hold no log text that is not already redacted, and a fingerprint's could be taken for a secret. */
 const labelText = (label: string): string => `\`${label}\``;
@@ -48,21 +49,28 @@ export const hasPatch = ({ labels }: Listed): boolean => labels.includes(LABEL.p
 
 export const patchFile = (folder: string, issue: number): string => join(folder, 'patches', `${issue}.patch`);
 
-/** Writes `issues/<n>.md` and `patches/<n>.patch` where they are missing, or the issue has changed since. */
-export async function writeFolder(folder: string, repo: Repository, issues: readonly Listed[]): Promise<void> {
+/**
+ * Writes `issues/<n>.md` and `patches/<n>.patch` where they are missing or cut short, or the issue has changed since.
+ * Resolves to what kept a patch from being written.
+ */
+export async function writeFolder(folder: string, repo: Repository, issues: readonly Listed[]): Promise<unknown[]> {
   const store = storeOfFolder(folder);
   const lastWritten = lastWrittenIn(store);
   const [last, at] = [await lastWritten.read(), Date.now()];
+  const failures: unknown[] = [];
   for (const listed of issues) {
     const { number, updatedAt } = listed;
     const isDue = (path: string): boolean => updatedAt >= (last?.at ?? 0) || !existsSync(path);
-    const issuePath = issueFileIn(folder, number);
+    const [issuePath, patchPath] = [issueFileIn(folder, number), patchFile(folder, number)];
     const issue = isDue(issuePath) && (await repo.issues.get(number));
     if (typeof issue === 'object') replaceFile(issuePath, issueText(issue));
-    const patch = hasPatch(listed) && isDue(patchFile(folder, number)) && (await readPatch(store, repo.name, number));
-    if (patch) replaceFile(patchFile(folder, number), patch);
+    if (!hasPatch(listed) || (!isDue(patchPath) && isWholePatch(readFileSync(patchPath)))) continue;
+    const patch = await readPatch(store, repo.name, number).catch((error: unknown) => void failures.push(error));
+    if (patch) replaceFile(patchPath, patch);
+    else if (existsSync(patchPath) && !isWholePatch(readFileSync(patchPath))) rmSync(patchPath);
   }
   await lastWritten.write({ at });
+  return failures;
 }
 
 async function applyEdit(issues: Issues, issue: Issue, path: string): Promise<void> {

@@ -7,7 +7,7 @@ import {
   type TimelineEvent,
   timelineEventSchema,
 } from '../../issue/types.ts';
-import { type Document, documentAt } from '../../platform/documents.ts';
+import { cacheAt, type Document, documentAt } from '../../platform/documents.ts';
 import type { Store } from '../../platform/store.ts';
 import type { Issues } from '../tracker.ts';
 
@@ -53,13 +53,23 @@ interface LocalIssuesOptions {
 /** Issues kept in the store. Every write is `actor`'s. */
 export function localIssues({ store, now, upstream, onWrite, actor = SELF }: LocalIssuesOptions): Issues {
   const first = upstream ? FIRST_ABOVE_UPSTREAM : 1;
-  const index = documentAt(store, 'index', indexSchema);
+  const index = cacheAt(store, 'index', indexSchema);
   const recordOf = (number: number): Document<LocalRecord> => documentAt(store, `issues/${number}`, recordSchema);
+
+  /** The index is made again from the records if it is lost, as if each had just changed. */
+  async function readIndex(): Promise<z.infer<typeof indexSchema>> {
+    const saved = await index.read();
+    if (saved) return saved;
+    const numbers = (await store.list('issues/')).map((key) => Number.parseInt(key.slice('issues/'.length), 10));
+    const changed = Object.fromEntries(numbers.map((number) => [number, now()]));
+    return { format: 1, next: numbers.reduce((next, number) => Math.max(next, number + 1), first), changed };
+  }
 
   /** Notes a change before it is made. With no number, it takes the next one. */
   async function touch(number?: number): Promise<number> {
     let touched = first;
-    await index.update(({ next, changed } = { format: 1, next: first, changed: {} }) => {
+    const known = await readIndex();
+    await index.update(({ next, changed } = known) => {
       touched = number ?? next;
       return { format: 1, next: Math.max(next, touched + 1), changed: { ...changed, [touched]: now() } };
     });
@@ -98,7 +108,7 @@ export function localIssues({ store, now, upstream, onWrite, actor = SELF }: Loc
     closing: async (number) => upstream?.closing(number),
     async list(since) {
       const real = new Map((await upstream?.list(since))?.map((issue) => [issue.number, issue]));
-      for (const [key, changedAt] of Object.entries((await index.read())?.changed ?? {})) {
+      for (const [key, changedAt] of Object.entries((await readIndex()).changed)) {
         const number = Number(key);
         const record = changedAt >= (since ?? 0) || real.has(number) ? await recordOf(number).read() : undefined;
         if (record) real.set(number, overlay(real.get(number) ?? record.base, record));

@@ -1,3 +1,4 @@
+import { isWholePatch } from '../../code/patch.ts';
 import type { Workspace } from '../../code/workspace.ts';
 import type { Logger } from '../../platform/logger.ts';
 import { type Store, subStore } from '../../platform/store.ts';
@@ -17,7 +18,11 @@ export const issuesIn = (store: Store, repo: string): Store => subStore(store, `
 /** The exact bytes of the patch that the local tracker keeps for an issue. */
 export async function readPatch(store: Store, repo: string, issue: number): Promise<Buffer | undefined> {
   const stored = await store.read(patchKey(repo, issue));
-  return stored && Buffer.from(stored.text, 'base64');
+  const patch = stored && Buffer.from(stored.text, 'base64');
+  if (!patch || isWholePatch(patch)) return patch;
+  throw new Error(
+    `The patch of issue ${issue} is cut short in ${stored.place}. Delete that file. The issue's comment shows the fix.`,
+  );
 }
 
 /** Local routes have no `push`, so fixes arrive as patches and no pull request is ever opened or tended. */

@@ -1,0 +1,58 @@
+// What the sources saw and triage did not get: services with no route, and reads that were only a sample. Pure.
+import { DAY, dateOf } from '../config/durations.ts';
+import { routeFor } from '../config/routes.ts';
+import type { Route } from '../config/schema.ts';
+import { truncate } from '../text/clip.ts';
+import { redact } from '../text/redact.ts';
+import type { BugHistory } from './history.ts';
+
+export const DAYS_COVERED = 7;
+const MOST_SERVICES = 100;
+const NAME_CHARS = 100;
+
+export interface UnroutedService {
+  service: string;
+  count: number;
+}
+
+/** The busiest first. A service that has been given a route since is left out. */
+export function unroutedServices(history: BugHistory, routes: readonly Route[], now: number): UnroutedService[] {
+  const cutOff = dateOf(now - DAYS_COVERED * DAY);
+  return (history.unrouted ?? [])
+    .map(({ service, days }) => ({
+      service,
+      count: Object.entries(days).reduce((total, [date, count]) => (date > cutOff ? total + count : total), 0),
+    }))
+    .filter(({ service, count }) => count > 0 && !routeFor(routes, service))
+    .sort((a, b) => b.count - a.count);
+}
+
+export function hasSampled(history: BugHistory, source: string, now: number): boolean {
+  return now - (history.sampled?.[source] ?? 0) <= DAYS_COVERED * DAY;
+}
+
+export function noteReading(
+  history: BugHistory,
+  source: string,
+  reading: { unrouted?: readonly UnroutedService[]; sampled?: boolean },
+  now: number,
+): void {
+  if (reading.sampled) history.sampled = { ...history.sampled, [source]: now };
+  const [today, cutOff] = [dateOf(now), dateOf(now - DAYS_COVERED * DAY)];
+  const byService = new Map((history.unrouted ?? []).map(({ service, days }) => [service, days]));
+  for (const { service, count } of reading.unrouted ?? []) {
+    const name = truncate(redact(service), NAME_CHARS);
+    const days = byService.get(name) ?? {};
+    byService.set(name, { ...days, [today]: (days[today] ?? 0) + count });
+  }
+  history.unrouted = [...byService].map(([service, days]) => ({
+    service,
+    days: Object.fromEntries(Object.entries(days).filter(([date]) => date > cutOff)),
+  }));
+  const kept = new Set(
+    unroutedServices(history, [], now)
+      .slice(0, MOST_SERVICES)
+      .map(({ service }) => service),
+  );
+  history.unrouted = history.unrouted.filter(({ service }) => kept.has(service));
+}
