@@ -1,6 +1,8 @@
 /** All that matters about a log level. `error` is error or worse, and `info` is anything below a warning. */
 export type Level = 'error' | 'warning' | 'info';
 
+export const isBelowError = (level: Level | undefined): boolean => level === 'info' || level === 'warning';
+
 /** With the translations of java.util.logging, Tomcat and PostgreSQL. */
 const NAMES: Record<Level, string> = {
   error: `error err eror erro fatal fata ftl critical crit crt alert emergency emerg severe panic dpanic exception fail

@@ -60,7 +60,7 @@ interface Found {
   end: number;
 }
 
-/** A header may name a host and a program in plain words, but only after its time. */
+/** A header may name a host and a program in plain words, but only after its time or its process's number. */
 const PLAIN_WORDS_AFTER_TIME = 3;
 
 function findLevel(line: string): Found | undefined {
@@ -77,7 +77,7 @@ function findLevel(line: string): Found | undefined {
     PLAIN_WORD_BEFORE.lastIndex = start;
     if (!PLAIN_WORD_BEFORE.test(line) || /^(?:npm|PHP|[AP]M|UTC)$/.test(word)) continue;
     if (line.lastIndexOf('[', start) > line.lastIndexOf(']', start)) continue;
-    if (++plainWords > (hasTime(line) ? PLAIN_WORDS_AFTER_TIME : 0)) break;
+    if (++plainWords > (/^\d+ /.test(line) || hasTime(line) ? PLAIN_WORDS_AFTER_TIME : 0)) break;
   }
   return undefined;
 }

@@ -1,28 +1,15 @@
 import { clipEvent } from '../../grouping/clip.ts';
-import type { Level } from '../../grouping/levels.ts';
+import { isBelowError, type Level } from '../../grouping/levels.ts';
 import { hasTime, levelIn, withoutPrefix } from '../../grouping/prefix.ts';
 import { requestIn } from '../../grouping/request-line.ts';
 import { type LogRecord, MAX_EVENT_CHARS } from '../records/log-record.ts';
 import { momentOf } from '../records/time.ts';
-import {
-  CAUSE,
-  CLOSER,
-  endsTraceback,
-  INDENTED,
-  isPythonFrame,
-  isRubyRaise,
-  kindOf,
-  type LineKind,
-  leadsOn,
-  QUALIFIED_EXCEPTION,
-  TRACEBACK,
-} from './line-kinds.ts';
+import { endsTraceback, INDENTED, kindOf, type LineKind, QUALIFIED_EXCEPTION, TRACEBACK } from './line-kinds.ts';
+import { Progress } from './progress.ts';
 import { afterPrefix, sharedPrefix } from './shared-prefix.ts';
 import type { Entry } from './stage.ts';
-import { isPlatformFailure, isWarning, mentionsTrouble, NAMES_EXCEPTION, statesFailure } from './wording.ts';
+import { isPlatformFailure, isWarning, mentionsTrouble, statesFailure } from './wording.ts';
 
-/** Enough of a line to tell its kind. */
-const HEAD_CHARS = 1000;
 /** Lines that were stamped this close together were one write. */
 const SAME_WRITE_MS = 100;
 
@@ -30,11 +17,6 @@ const SAME_WRITE_MS = 100;
 const PREFACE = /\d:\d\d:\d\d(?: \S{1,8})? [\w$.]+(?: [\w$<>]+)?$/;
 /** A line inside a printed object, whose indentation a carrier may have taken. */
 const DATA = /^(?:["'{[<]|[\w$()-]+: (?!.*Error: )|\.\.\. |\d)/;
-
-export function headOf(text: string): string {
-  const end = text.indexOf('\n');
-  return end === 0 ? headOf(text.trimStart()) : text.slice(0, Math.min(end < 0 ? HEAD_CHARS : end, HEAD_CHARS));
-}
 
 /** The level in a line's header. An indented line has none, unless its logger pads a time or a level in capitals. */
 export function ownLevel(line: string): Level | undefined {
@@ -58,8 +40,8 @@ export class Draft {
   readonly firstLine: string;
   /** The level in its own header. */
   level: Level | undefined;
-  /** Whether it turned out to be part of an earlier entry. */
-  isAbsorbed = false;
+  /** Whether it has been passed on, or turned out to be part of an earlier entry. */
+  isClosed = false;
   private texts: string[];
   private chars = 0;
   private prefix: string | undefined;
@@ -106,6 +88,13 @@ export class Draft {
     );
   }
 
+  /** Whether nothing marks it as an entry of its own. `ERROR: ` may be a database's line in an exception's message. */
+  get isBare(): boolean {
+    const { hasFrames, hasException } = this.progress;
+    const hasHeader = this.level === 'error' ? hasTime(this.firstLine) : this.level !== undefined;
+    return this.first.isPrinted === true && !hasHeader && !hasFrames && !hasException;
+  }
+
   read(record: LogRecord, head: string): Line {
     const prefix = this.prefix ?? (record.isPrinted ? sharedPrefix(this.firstLine, head) : undefined);
     const rest = prefix === undefined ? undefined : afterPrefix(prefix, head);
@@ -136,14 +125,12 @@ export class Draft {
   }
 
   /** Whether a line is more of its trace, although lines of something else have come between. */
-  resumesWith({ record, text, kind, prefix }: Line, isAfterAside: boolean): boolean {
-    const { inTraceback, endsInFrame, hasException } = this.progress;
-    if (!isAfterAside && prefix === undefined) return false;
+  resumesWith({ record, text, kind, prefix }: Line): boolean {
+    const { inTraceback, endsInFrame } = this.progress;
     if (inTraceback)
-      return (
-        kind === 'frame' || kind === 'detail' || (endsTraceback(text) && /^[\w.]*(?:\.|Error|Exception)/.test(text))
-      );
-    return kind === 'frame' && (endsInFrame || (hasException && prefix !== undefined)) && this.isSameWrite(record);
+      return kind === 'frame' || kind === 'detail' || /^[\w.]*(?:\.|Error|Exception)\w*(?::|$)/.test(text);
+    const isOwn = kind === 'frame' ? endsInFrame || prefix !== undefined : prefix !== undefined && text.trim() === '';
+    return isOwn && this.isSameWrite(record);
   }
 
   add({ record, text, kind, prefix }: Line): void {
@@ -163,7 +150,7 @@ export class Draft {
 
   /** Takes over a later draft that was only more of its message. */
   absorb(later: Draft): void {
-    later.isAbsorbed = true;
+    later.isClosed = true;
     for (const text of later.texts) this.append(text);
     this.progress.rubyRaise = later.progress.rubyRaise || this.progress.rubyRaise;
   }
@@ -177,12 +164,10 @@ export class Draft {
 
   finish(): Entry {
     const entry: Entry = this.first;
+    this.isClosed = true;
     entry.level = this.level ?? entry.level;
     if (entry.isPrinted) entry.firstLine = this.firstLine;
-    if (
-      (this.followed || (entry.isPrinted && entry.level !== 'info' && entry.level !== 'warning')) &&
-      this.progress.isFragment
-    )
+    if ((this.followed || (entry.isPrinted && !isBelowError(entry.level))) && this.progress.isFragment)
       entry.isFragment = true;
     if (this.texts[0] !== entry.text || this.hasStarted) entry.text = this.text();
     if (entry.isPrinted || this.hasStarted) entry.text = entry.text.trimEnd();
@@ -259,69 +244,5 @@ export class Draft {
     }
     const isOpen = hasFrames ? inMessage : this.level === 'error' || this.level === 'warning';
     return isOpen || leadsIn || !statesFailure(text);
-  }
-}
-
-/** Where an entry stands, after the lines that it has so far. */
-class Progress {
-  /** What its first line says. */
-  readonly kind: LineKind;
-  hasFrames = false;
-  hasException = false;
-  endsInFrame = false;
-  /** Whether its last line was part of an exception's message, which the next line may go on with. */
-  inMessage = false;
-  inTraceback = false;
-  /** Whether the traceback's frames still have their indentation. */
-  isIndented = true;
-  isFragment = false;
-  awaitsLine = false;
-  /** Whether its last line announces more, or its header had no message at all. */
-  leadsIn = false;
-  openBrackets = 0;
-  /** The last line on which Ruby said where an error was raised. */
-  rubyRaise = '';
-  private hasTraceback = false;
-  private readonly firstLine: string;
-
-  constructor(firstLine: string, kind: LineKind) {
-    this.kind = kind;
-    this.firstLine = firstLine;
-    this.isFragment = kind === 'frame' || (kind === 'detail' && !statesFailure(firstLine));
-    this.follow(firstLine, kind);
-    this.leadsIn ||= firstLine === '';
-  }
-
-  /** Follows the lines of a record after its first. */
-  followRest(text: string): void {
-    if (text.includes('\n'))
-      for (const line of text.trim().split('\n').slice(1)) this.follow(headOf(line), kindOf(headOf(line)));
-  }
-
-  follow(line: string, kind: LineKind): void {
-    const text = line.trim();
-    if (text === '') return;
-    const isEnd = this.inTraceback && kind !== 'frame' && !INDENTED.test(line) && endsTraceback(line);
-    const isHead =
-      kind !== 'frame' && (isEnd || CAUSE.test(line) || (!INDENTED.test(line) && NAMES_EXCEPTION.test(line)));
-    if (kind === 'frame' && isPythonFrame(line)) {
-      this.isFragment ||= !this.hasTraceback && !this.hasException && !/Stack \(most|:$/.test(this.firstLine);
-      this.inTraceback = !/^\s*\|/.test(line);
-      this.isIndented = /^[\s>]/.test(line);
-    }
-    if (TRACEBACK.test(line))
-      [this.inTraceback, this.hasTraceback] = [!text.startsWith('+') && !text.startsWith('|'), true];
-    if (isEnd) this.inTraceback = false;
-    this.hasFrames ||= kind === 'frame';
-    this.hasException ||= isHead || kind === 'exception' || kind === 'crash';
-    this.endsInFrame = kind === 'frame';
-    this.inMessage = kind !== 'frame' && (isHead || kind === 'exception' || kind === 'crash' || this.inMessage);
-    this.awaitsLine = leadsOn(line, this.firstLine);
-    // PowerShell wraps a long line after a space.
-    this.leadsIn =
-      /[:,]$/.test(text) || (line.length > 60 && line.endsWith(' ')) || (this.firstLine === '' && !this.hasFrames);
-    if (CLOSER.test(line)) this.openBrackets = Math.max(0, this.openBrackets - 1);
-    else if (/[{[]$/.test(text) && !/^[\]}]/.test(text)) this.openBrackets++;
-    if (isRubyRaise(line)) this.rubyRaise = line;
   }
 }

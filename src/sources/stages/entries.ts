@@ -1,18 +1,20 @@
 // The third stage: joins each stream's lines into entries.
 import { clipEvent } from '../../grouping/clip.ts';
+import { isBelowError } from '../../grouping/levels.ts';
 import { hasTime } from '../../grouping/prefix.ts';
 import { type LogRecord, MAX_EVENT_CHARS } from '../records/log-record.ts';
 import { Carrier } from './carrier.ts';
-import { Draft, headOf, type Line, ownLevel } from './draft.ts';
-import { CAUSE, isRubyCause, PYTHON_CHAIN } from './line-kinds.ts';
+import { Draft, type Line, ownLevel } from './draft.ts';
+import { CAUSE, headOf, isRubyCause, PYTHON_CHAIN } from './line-kinds.ts';
 import { Order } from './order.ts';
 import type { Entry, Stage } from './stage.ts';
-import { MAY_HOLD_CRASH, statesFailure } from './wording.ts';
+import { MAY_HOLD_CRASH } from './wording.ts';
 
 /** An entry can get more lines until this many later ones have begun, in its own stream or in others. */
 const OPEN_ENTRIES = 200;
 /** The most lines of an exception's message that may stand between its head and its first frame. */
-const LINES_BETWEEN = 40;
+const MESSAGE_LINES = 40;
+/** The most entries that may begin in the middle of a trace. */
 const INTERRUPTIONS = 6;
 
 /** The stages from records to entries. `emit` gets the entries in the order in which the log has them. */
@@ -63,21 +65,20 @@ class Entries implements Stage {
   }
 
   private release(count: number): void {
-    const released = new Map<string | undefined, number>();
+    const streams = new Set<string | undefined>();
     for (const draft of this.queue.splice(0, count)) {
-      if (draft.isAbsorbed) continue;
+      if (draft.isClosed) continue;
       const entry = draft.finish();
-      released.set(entry.stream, (released.get(entry.stream) ?? 0) + 1);
+      streams.add(entry.stream);
       if (entry.text.length > MAX_EVENT_CHARS) entry.text = clipEvent(entry.text, MAX_EVENT_CHARS);
-      if (entry.at !== undefined || (draft.level !== undefined && draft.level !== 'error') || hasTime(draft.firstLine))
-        this.lastWithHeader = entry;
+      if (entry.at !== undefined || isBelowError(draft.level) || hasTime(draft.firstLine)) this.lastWithHeader = entry;
       else if (entry.isPrinted) entry.above = this.lastWithHeader;
       this.emit(entry);
     }
-    for (const [stream, number] of released) {
-      const drafts = this.streams.get(stream);
-      if (drafts?.length === number) this.streams.delete(stream);
-      else drafts?.splice(0, number);
+    for (const stream of streams) {
+      const open = this.streams.get(stream)?.filter(({ isClosed }) => !isClosed) ?? [];
+      if (open.length > 0) this.streams.set(stream, open);
+      else this.streams.delete(stream);
     }
   }
 }
@@ -87,7 +88,7 @@ function mayContinue(current: Draft | undefined, { isPrinted, text }: LogRecord,
   if (!current) return false;
   if (!isPrinted)
     return /^[\s#]/.test(text) || (!text.includes('\n') && (current.hasStarted || !current.first.text.includes('\n')));
-  if (level === undefined || level === 'error' || current.level === undefined || current.level === 'error') return true;
+  if (!isBelowError(level) || !isBelowError(current.level)) return true;
   return current.hasStarted || MAY_HOLD_CRASH.test(current.firstLine);
 }
 
@@ -97,50 +98,45 @@ function join(drafts: Draft[], record: LogRecord, head: string): boolean {
   if (!current) return false;
   const line = current.read(record, head);
   const isTaken = current.takes(line);
-  // Threads, pods, stdout and stderr share one file, so a trace may have other lines in its middle.
-  let isAfterAside = !current.hasStarted && !current.isTrouble;
-  for (const draft of isAfterAside || (!isTaken && record.isPrinted)
-    ? drafts.slice(-1 - INTERRUPTIONS, -1).reverse()
-    : []) {
-    if (!draft.isTrouble) continue;
-    const resumed = draft.read(record, head);
-    if (draft.resumesWith(resumed, isAfterAside)) {
-      draft.add(resumed);
-      return true;
-    }
-    isAfterAside = false;
-  }
+  const isAside = !current.hasStarted && !current.isTrouble;
+  const isInDoubt = isTaken ? line.prefix !== undefined && line.text.startsWith('[') : record.isPrinted;
+  if ((isAside || isInDoubt) && resume(drafts, record, head, isAside)) return true;
   if (!isTaken) return false;
-  const owner = line.kind === 'frame' || line.kind === 'detail' ? reclaim(drafts, line) : current;
-  owner?.add(line);
+  if (line.kind === 'frame' || line.kind === 'detail') reclaim(drafts, line);
+  drafts.at(-1)?.add(line);
   return true;
 }
 
-/** A piece of a trace shows that the lines just before it, each taken for an entry so far, were part of that trace. */
-function reclaim(drafts: Draft[], { record, text, kind }: Line): Draft | undefined {
-  const isBare = (draft: Draft): boolean =>
-    draft.first.isPrinted === true &&
-    !draft.progress.hasFrames &&
-    !draft.progress.hasException &&
-    !(draft.level && (draft.level !== 'error' || hasTime(draft.firstLine)));
-  let index = drafts.length - 1;
-  for (let draft = drafts[index]; draft && isBare(draft) && drafts.length - index <= LINES_BETWEEN; )
-    draft = drafts[--index];
-  const [head, before] = [drafts[index], drafts.at(-2)];
-  const isSure = kind === 'frame' || CAUSE.test(text) || PYTHON_CHAIN.test(text);
-  const isMessage =
-    index < drafts.length - 1 &&
-    head?.progress.inMessage &&
-    head.isTrouble &&
-    head.isSameWrite(record) &&
-    (isSure || !drafts.slice(index + 1).some(({ firstLine }) => statesFailure(firstLine)));
-  const isCause =
-    before?.progress.rubyRaise &&
-    !drafts.at(-1)?.hasStarted &&
-    isRubyCause(before.progress.rubyRaise, drafts.at(-1)?.firstLine ?? '', text);
-  if (isMessage || isCause) {
-    const owner = isMessage ? index : drafts.length - 2;
-    for (const later of drafts.splice(owner + 1)) drafts[owner]?.absorb(later);
+/** Threads, pods, stdout and stderr share one file, so a trace may have other lines in its middle. */
+function resume(drafts: Draft[], record: LogRecord, head: string, isAfterAside: boolean): boolean {
+  let isNearest = isAfterAside;
+  for (let index = drafts.length - 2; index >= 0 && index >= drafts.length - 1 - INTERRUPTIONS; index--) {
+    const draft = drafts[index];
+    if (!draft?.isTrouble || !draft.progress.isInTrace) continue;
+    const line = draft.read(record, head);
+    if ((isNearest || (line.prefix !== undefined && !line.text.startsWith('['))) && draft.resumesWith(line)) {
+      draft.add(line);
+      drafts.push(...drafts.splice(index, 1));
+      return true;
+    }
+    isNearest = false;
   }
-  return drafts.at(-1);
+  return false;
+}
+
+/** A piece of a trace shows that the lines just before it, each taken for an entry so far, were part of that trace. */
+function reclaim(drafts: Draft[], { record, text, kind }: Line): void {
+  const last = drafts.length - 1;
+  let index = last;
+  while (last - index < MESSAGE_LINES && drafts[index]?.isBare) index--;
+  const head = drafts[index];
+  const joinFrom = (owner: number): void => {
+    for (const later of drafts.splice(owner + 1)) drafts[owner]?.absorb(later);
+  };
+  if (index < last && head?.progress.inMessage && head.isTrouble && head.isSameWrite(record)) {
+    const isSure = kind === 'frame' || CAUSE.test(text) || PYTHON_CHAIN.test(text);
+    if (isSure || !drafts.slice(index + 1).some(({ isTrouble }) => isTrouble)) joinFrom(index);
+  } else if (head && !head.hasStarted && head.progress.kind === 'crash') {
+    if (isRubyCause(drafts[last - 1]?.progress.rubyRaise ?? '', head.firstLine, text)) joinFrom(last - 1);
+  }
 }

@@ -1,11 +1,10 @@
 // The fourth stage: decides which entries are errors, and reads the time and the context of those that are.
-import { WORSE_THAN_ERROR } from '../../grouping/levels.ts';
+import { isBelowError, WORSE_THAN_ERROR } from '../../grouping/levels.ts';
 import { withoutPrefix } from '../../grouping/prefix.ts';
 import { requestIn, requestText } from '../../grouping/request-line.ts';
 import { contextIn, mergeContext } from '../records/context.ts';
 import { leadingTime, momentOf, timeOf } from '../records/time.ts';
-import { headOf } from './draft.ts';
-import { holdsFrame, kindOf } from './line-kinds.ts';
+import { headOf, holdsFrame, kindOf } from './line-kinds.ts';
 import type { Entry } from './stage.ts';
 import {
   endsProcess,
@@ -33,7 +32,7 @@ const MAY_BE_5XX = /[\s"=:[|]5\d\d(?![\w.:])/;
 /** The status of the request that an entry reports. A client's note of its own call at a low level is none. */
 function statusOf({ status, text, level, isPrinted }: Entry): number | undefined {
   if (status !== undefined || (!isPrinted && level === 'error')) return status;
-  const isLow = level === 'info' || level === 'warning';
+  const isLow = isBelowError(level);
   const request = isLow && !MAY_BE_5XX.test(text) ? undefined : requestIn(text);
   return isLow && request?.hasHost ? undefined : request?.status;
 }
@@ -52,7 +51,7 @@ export function whyLeftOut(entry: Entry, rules: ErrorRules): LeftOut | undefined
   const { text, level, isPrinted } = entry;
   if (level === 'error' && !isPrinted) return text === '' && entry.context ? 'fragments' : undefined;
   const status = statusOf(entry);
-  if (level === 'info' || level === 'warning') {
+  if (isBelowError(level)) {
     const message = (): string => withoutPrefix(headOf(text));
     const counts = (status ?? 0) >= 500 || holdsCrash(text, message) || isPlatformFailure(text, rules.platformLines);
     return counts ? undefined : 'belowError';

@@ -2,9 +2,8 @@
 import type { Identity } from '../../grouping/fingerprint.ts';
 import { withoutPrefix } from '../../grouping/prefix.ts';
 import { requestIn } from '../../grouping/request-line.ts';
-import { headOf } from './draft.ts';
 import type { ErrorEntry } from './errors.ts';
-import { anyOf } from './line-kinds.ts';
+import { anyOf, headOf } from './line-kinds.ts';
 import { NAMES_EXCEPTION, wordsIn } from './wording.ts';
 
 /** What an event gives someone who has to find the bug, from the least to the most. */
@@ -18,7 +17,7 @@ const DEATH = anyOf(
   // Worker (pid:9) exited with code 3
   /\b(?:worker|(?<!to )process|container|instance|child|master|runtime|app|application|dyno|pod)\b(?:\([^)]*\)|[^:]){0,60}\b(?:exit|crash|died|kill|terminat|sent sig|not start|fail\w* to (?:boot|start)|start-?up failed)/,
   /\bworker\b.{0,30}\btime(?:d )?out|\bharakiri\b|\b(?:killing|sig(?:kill|term|abrt|segv)|uncaught signal)\b/,
-  /^(?:shutting down|exiting)\b|\bexit(?:ed)? (?:with )?(?:code|status)|^npm err|elifecycle/,
+  /(?:^|[,.] )(?:shutting down|exiting)\b|\bexit(?:ed)? (?:with )?(?:code|status)|^npm err|elifecycle/,
   /probe failed|condition status changed|finished with status|to crashed|failed with result|back-off restarting/,
 );
 /** A death that gives its own reason is a failure like any other. */
@@ -110,12 +109,23 @@ function quotes(report: Report, words: string, least: number): boolean {
   return quoted.length >= 8 && report.text.includes(quoted) && wordsIn(quoted).length >= least;
 }
 
+/** Each layer puts its own words before the cause. This many alike at the end are that cause, and no turn of phrase. */
+const CAUSE_WORDS = 3;
+
+function sharedEnding(a: string, b: string): string {
+  let length = 0;
+  while (length < a.length && a[a.length - 1 - length] === b[b.length - 1 - length]) length++;
+  const ending = a.slice(a.length - length);
+  // `name 'a' is not defined` and `name 'b' is not defined` part inside the cause.
+  return /^["'`]/.test(ending) ? '' : ending;
+}
+
 /** What follows the first colon: `could not save: disk full` gives the cause `disk full`. */
 const causeIn = (said: string): string => /: (\S.*)/.exec(said)?.[1] ?? '';
 
 /**
  * Whether `echo`, which has no trace, repeats the words of `other`. Less is enough where `other` belongs to a failure
- * with a trace: two messages that give the same cause may be two jobs that failed for it.
+ * with a trace.
  */
 export function repeatsWords(echo: Report, other: Report, isTraced: boolean): boolean {
   if (echo.identity.fingerprint === other.identity.fingerprint) return false;
@@ -124,7 +134,8 @@ export function repeatsWords(echo: Report, other: Report, isTraced: boolean): bo
   const numbers = echo.said.match(/\d[\d.]*/g) ?? [];
   const terms = [...echo.words, ...numbers];
   const isSubset = echo.words.length > 0 && terms.length > least && terms.every((term) => other.text.includes(term));
-  if (isSubset || !isTraced) return isSubset;
+  if (isSubset || wordsIn(sharedEnding(echo.said, other.said)).length >= CAUSE_WORDS) return true;
+  if (!isTraced) return false;
   if (quotes(other, causeIn(echo.said), least)) return true;
   const type = other.identity.type?.split(/[.\\:]/).at(-1) ?? '';
   const namesType = type.length > 'Error'.length && type !== 'Exception' && echo.entry.text.includes(type);

@@ -12,6 +12,15 @@ export const anyOf = (...forms: RegExp[]): RegExp => new RegExp(forms.map(({ sou
  */
 export type LineKind = 'frame' | 'detail' | 'crash' | 'exception' | 'prose';
 
+/** Enough of a line to tell its kind. */
+const HEAD_CHARS = 1000;
+
+/** The first line that is not empty. */
+export function headOf(text: string): string {
+  const end = text.indexOf('\n');
+  return end === 0 ? headOf(text.trimStart()) : text.slice(0, Math.min(end < 0 ? HEAD_CHARS : end, HEAD_CHARS));
+}
+
 const FRAME = anyOf(
   /at (?:async |new )?[^\s(]+(?: \[as \S+\])?(?:\(.*\)|\(.*\) .*| \(.*\)|:\d+)(?: \{|,)?$/, // at total (cart.js:2:3)
   /at [^(]+ \(\S+:\d+:\d+\)/, // at get error (zod.js:55:31)

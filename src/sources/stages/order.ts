@@ -20,56 +20,66 @@ const IN_ORDER: [RegExp, RegExp][] = [
   [/panic/, /goroutine \d+ \[/],
 ];
 
-/** What was written at one time: a record with a time, and the lines without one below it. */
-interface Write {
-  at: number | undefined;
-  records: LogRecord[];
-}
+/** `by-line`: each line is a record. `by-write`: lines without a time stay below the last one that has one. */
+type Direction = 'forwards' | 'by-line' | 'by-write';
 
-function writesOf(records: readonly LogRecord[]): Write[] {
-  const writes: Write[] = [];
-  for (const record of records) {
-    const at = momentOf(record);
-    const last = writes.at(-1);
-    if (at === undefined && last?.at !== undefined) last.records.push(record);
-    else writes.push({ at, records: [record] });
-  }
-  return writes;
-}
+const isShort = ({ text }: LogRecord): boolean => text.length <= LINE_CHARS && !text.includes('\n');
+const isFrame = (record: LogRecord): boolean => isShort(record) && FRAME.test(record.text);
 
-const isFrame = (write: Write | undefined): boolean =>
-  write?.records.length === 1 && FRAME.test(write.records[0]?.text.slice(0, LINE_CHARS) ?? '');
-
-function leadsInto(earlier: Write, later: Write): boolean {
-  const [last = '', first = ''] = [earlier.records.at(-1)?.text, later.records[0]?.text];
-  if (last.length > LINE_CHARS || first.length > LINE_CHARS || `${last}${first}`.includes('\n')) return false;
-  return IN_ORDER.some(([head, frame]) => frame.test(first) && head.test(last));
+function leadsInto(earlier: LogRecord, later: LogRecord): boolean {
+  return (
+    isShort(earlier) &&
+    isShort(later) &&
+    IN_ORDER.some(([head, frame]) => frame.test(later.text) && head.test(earlier.text))
+  );
 }
 
 /** Traces that are spread over records decide, since only they need turning. Where there are none, the times do. */
-function isNewestFirst(records: readonly LogRecord[]): boolean {
-  const writes = writesOf(records.filter(({ text }) => text !== ''));
+function directionOf(sample: readonly LogRecord[]): Direction {
+  const lines = sample.filter(({ text }) => text !== '').map((record) => ({ record, at: momentOf(record) }));
   let [insideTraces, byHeads, byTimes] = [0, 0, 0];
-  for (const [index, later] of writes.entries()) {
-    const earlier = writes[index - 1];
-    if (!earlier) continue;
-    const gap = (later.at ?? 0) - (earlier.at ?? later.at ?? 0);
+  let lastTime: number | undefined;
+  for (const [index, { record, at }] of lines.entries()) {
+    const earlier = lines[index - 1];
+    const gap = at === undefined ? 0 : at - (lastTime ?? at);
+    lastTime = at ?? lastTime;
     byTimes += Math.sign(gap);
-    if (Math.abs(gap) > SAME_TRACE_MS) continue;
-    if (isFrame(earlier) && isFrame(later)) insideTraces += Math.sign(gap);
-    byHeads += Number(leadsInto(earlier, later)) - Number(leadsInto(later, earlier));
+    // A frame without a time, under a line with one, was written with that line and is in its place.
+    if (!earlier || Math.abs(gap) > SAME_TRACE_MS || (at === undefined && earlier.at !== undefined)) continue;
+    if (gap !== 0 && isFrame(earlier.record) && isFrame(record)) insideTraces += Math.sign(gap);
+    byHeads += Number(leadsInto(earlier.record, record)) - Number(leadsInto(record, earlier.record));
   }
   // Upside down, a log would end in the head of a trace.
-  if (isFrame(writes.at(-1)) && records.length < SAMPLE_RECORDS) byHeads++;
+  const last = lines.at(-1);
+  if (last && sample.length < SAMPLE_RECORDS && isFrame(last.record)) byHeads++;
+  const isStamped =
+    sample.some(({ at, stamp }) => at !== undefined || stamp) || lines.every(({ at }) => at !== undefined);
+  if (insideTraces !== 0) return insideTraces < 0 ? 'by-write' : 'forwards';
   // Traces with nothing between them read almost as well backwards, so one voice does not overrule the times.
-  return (insideTraces || (Math.abs(byHeads) > 1 || byTimes === 0 ? byHeads : 0) || byTimes) < 0;
+  if (!isStamped)
+    return byHeads < 0 && byTimes <= 0
+      ? lines.some(({ record, at }) => at !== undefined && isFrame(record))
+        ? 'by-write'
+        : 'by-line'
+      : 'forwards';
+  return (Math.abs(byHeads) > 1 || byTimes === 0 ? byHeads : byTimes) < 0 ? 'by-write' : 'forwards';
+}
+
+function inOrderOfTime(block: readonly LogRecord[], direction: Direction): LogRecord[] {
+  const writes: LogRecord[][] = [];
+  for (const record of block) {
+    const last = direction === 'by-write' && momentOf(record) === undefined ? writes.at(-1) : undefined;
+    if (last) last.push(record);
+    else writes.push([record]);
+  }
+  return writes.reverse().flat();
 }
 
 /** Has `join` read a log in the order of time, and passes its entries on in the order of the log. */
 export class Order implements Stage {
   private block: LogRecord[] = [];
   private chars = 0;
-  private direction: 'unknown' | 'forwards' | 'backwards' = 'unknown';
+  private direction: Direction | undefined;
   private readonly forwards: Stage;
   private readonly join: (emit: (entry: Entry) => void) => Stage;
   private readonly emit: (entry: Entry) => void;
@@ -85,21 +95,21 @@ export class Order implements Stage {
       this.forwards.add(record);
       return;
     }
-    if (this.direction === 'backwards' && this.endsBlock(record)) this.flush();
+    if (this.direction !== undefined && this.endsBlock(record)) this.flush();
     this.block.push(record);
     this.chars += record.text.length + RECORD_OVERHEAD_CHARS;
-    if (this.direction === 'unknown' && (this.block.length === SAMPLE_RECORDS || this.chars > BLOCK_CHARS))
+    if (this.direction === undefined && (this.block.length === SAMPLE_RECORDS || this.chars > BLOCK_CHARS))
       this.decide();
   }
 
   end(): void {
-    if (this.direction === 'unknown') this.decide();
+    if (this.direction === undefined) this.decide();
     this.flush();
     this.forwards.end();
   }
 
   private decide(): void {
-    this.direction = isNewestFirst(this.block) ? 'backwards' : 'forwards';
+    this.direction = directionOf(this.block);
     if (this.direction === 'forwards') for (const record of this.block.splice(0)) this.forwards.add(record);
   }
 
@@ -113,7 +123,7 @@ export class Order implements Stage {
   private flush(): void {
     const entries: Entry[] = [];
     const joiner = this.join((entry) => entries.push(entry));
-    for (const { records } of writesOf(this.block).reverse()) for (const record of records) joiner.add(record);
+    for (const record of inOrderOfTime(this.block, this.direction ?? 'forwards')) joiner.add(record);
     joiner.end();
     for (const entry of entries.reverse()) this.emit(entry);
     this.block = [];
