@@ -3,10 +3,12 @@ import { existsSync } from 'node:fs';
 
 export const CONFIG_FILE = 'logmend.yaml';
 
-/** Where the configuration is: the given file, else the YAML in `LOGMEND_CONFIG`, else `logmend.yaml` if there is one. */
-export function whereIsConfig(file?: string): { origin: string; text?: string } | undefined {
+/** Where the configuration is: the given file, else a variable that holds it, else `logmend.yaml` if there is one. */
+export function whereIsConfig(file?: string): { origin: string; text?: string; isPacked?: boolean } | undefined {
   if (file !== undefined) return { origin: file };
-  if (process.env.LOGMEND_CONFIG) return { origin: 'LOGMEND_CONFIG', text: process.env.LOGMEND_CONFIG };
+  const { LOGMEND_CONFIG, LOGMEND_CONFIG_GZIP } = process.env;
+  if (LOGMEND_CONFIG) return { origin: 'LOGMEND_CONFIG', text: LOGMEND_CONFIG };
+  if (LOGMEND_CONFIG_GZIP) return { origin: 'LOGMEND_CONFIG_GZIP', text: LOGMEND_CONFIG_GZIP, isPacked: true };
   return existsSync(CONFIG_FILE) ? { origin: CONFIG_FILE } : undefined;
 }
 

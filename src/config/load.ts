@@ -1,3 +1,4 @@
+import { gunzipSync } from 'node:zlib';
 import { parse } from 'yaml';
 import { describeProblems, messageOf, UsageError } from '../text/errors.ts';
 import { readText } from '../text/files.ts';
@@ -14,13 +15,23 @@ export function parseConfig(value: unknown, origin: string = CONFIG_FILE): Confi
   return parsed.data;
 }
 
+/** Terraform packs a configuration that is too large for an environment variable. */
+function unpack(origin: string, packed: string): string {
+  try {
+    return gunzipSync(Buffer.from(packed, 'base64')).toString();
+  } catch (error) {
+    throw new UsageError(`${origin} is not gzip in base64: ${messageOf(error)}`);
+  }
+}
+
 /** The configuration as written, if there is one. */
 export function findConfig(file?: string): { written: unknown; origin: string } | undefined {
   const place = whereIsConfig(file);
   if (!place) return undefined;
-  const { origin, text = readText(origin) } = place;
+  const { origin, text = readText(origin), isPacked } = place;
+  const yaml = isPacked ? unpack(origin, text) : text;
   try {
-    return { written: parse(text, { logLevel: 'error' }), origin };
+    return { written: parse(yaml, { logLevel: 'error' }), origin };
   } catch (error) {
     throw new UsageError(`${origin} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`);
   }

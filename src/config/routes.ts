@@ -6,8 +6,14 @@ const OWN_SERVICE = /^logmend-(triage|resolve|worker)$/;
 
 export const isGlob = (pattern: string): boolean => /[*?[{]/.test(pattern);
 
+/** Each glob is compiled once: checking 500 routes against one another tries each of them 250 times. */
+const matchers = new Map<string, picomatch.Matcher>();
+
 function matches(pattern: string, service: string): boolean {
-  return isGlob(pattern) ? picomatch.isMatch(service, pattern, { bash: true, dot: true }) : service.includes(pattern);
+  if (!isGlob(pattern)) return service.includes(pattern);
+  const matcher = matchers.get(pattern) ?? picomatch(pattern, { bash: true, dot: true });
+  matchers.set(pattern, matcher);
+  return matcher(service);
 }
 
 /** The first route that matches the service. logmend's own services have none. */

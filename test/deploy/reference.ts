@@ -11,6 +11,7 @@ const INTRODUCTION = `# Configuration
 <!-- Generated from src/config/schema.ts by "npx vitest run test/deploy/reference.test.ts -u". -->
 
 logmend reads the file given with \`--config\`, else the YAML text in \`LOGMEND_CONFIG\`, else \`logmend.yaml\`.
+Terraform passes a file of over 32 KiB in \`LOGMEND_CONFIG_GZIP\`, as gzip in base64.
 An unknown setting is an error. Terraform reads the same file, so a change is deployed by \`terraform apply\`.
 Editors can check it against [logmend.schema.json](../logmend.schema.json).
 
