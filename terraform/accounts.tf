@@ -11,9 +11,9 @@ locals {
   }
   members = { for name, account in google_service_account.this : name => account.member }
 
-  # Triage reads a request's log lines whatever the source, and writes its issue's address to an error group.
+  # Every source reads Cloud Logging: for a request's lines, and for the errors that Error Reporting lacks.
   source_roles = {
-    error-reporting = ["roles/logging.viewer", "roles/errorreporting.user"]
+    error-reporting = ["roles/logging.viewer", "roles/errorreporting.viewer"]
     log-analytics   = ["roles/logging.viewer"]
   }
 
@@ -46,6 +46,27 @@ resource "google_project_iam_member" "this" {
   project = each.value.project
   role    = each.value.role
   member  = local.members[each.value.account]
+}
+
+# Triage writes an issue's address to its error group. roles/errorreporting.user would also let it delete every event.
+resource "google_project_iam_custom_role" "linker" {
+  for_each = toset([for source in local.google_sources : source.project if source.type == "error-reporting"])
+
+  project = each.key
+  # The number keeps apart two deployments that read one project.
+  role_id     = "logmend_${data.google_project.this.number}_linker"
+  title       = "logmend error group linker"
+  permissions = ["errorreporting.groupMetadata.update"]
+
+  depends_on = [terraform_data.apis_ready]
+}
+
+resource "google_project_iam_member" "linker" {
+  for_each = google_project_iam_custom_role.linker
+
+  project = each.key
+  role    = "projects/${each.key}/roles/${each.value.role_id}"
+  member  = local.members.triage
 }
 
 # A new grant or service agent takes time to show, and Cloud Build and Cloud Run try theirs at once.

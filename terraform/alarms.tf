@@ -8,36 +8,52 @@ locals {
     }
   }
 
-  # The longest wait between two runs. Where it is not given, one that the schedule cannot exceed: N minutes for
-  # "*/N * * * *", an hour for "10,20 * * * *", a day for "0 6 * * *", and otherwise a week.
+  # The longest wait between two runs of a job that runs in every hour: N minutes for "*/N * * * *", else an hour.
   gap_minutes = {
-    for half, settings in local.halves : half => try(
-      var.schedule_gap_minutes[half],
-      min(60, regex("^\\*/(\\d+) \\* \\* \\* \\*$", settings.schedule)[0]),
-      endswith(settings.schedule, " * * * *") ? 60 : endswith(settings.schedule, " *") ? 24 * 60 : 7 * 24 * 60,
-    )
+    for half, fields in local.schedule_fields : half => min(60, try(regex("^\\*/(\\d+)$", fields[0])[0], 60))
+    if join(" ", slice(fields, 1, length(fields))) == "* * * *"
   }
 
-  # A window that spans two runs keeps a job that fails every time to one incident.
-  windows = { for half, gap in local.gap_minutes : half => "${gap + local.job_minutes}m" }
+  # The other jobs. Monitoring looks back only 25 hours, outside a preview, so it cannot wait out their gaps.
+  infrequent = setsubtract(local.running, keys(local.gap_minutes))
 
+  window_minutes = { for half in keys(local.halves) : half => lookup(local.gap_minutes, half, 60) + local.job_minutes }
+
+  # A window that spans two runs keeps a frequent job that fails every time to one incident.
   failed_run_alarms = {
     for half, runs in local.executions : "${half}-failed" => {
       title  = "a ${half} run failed"
-      query  = "sum(increase(${runs.failed}[${local.windows[half]}])) > 0"
+      query  = "sum(increase(${runs.failed}[${local.window_minutes[half]}m])) > 0"
       advice = "Read the errors of the Cloud Run job logmend-${half}, then run `logmend doctor`. The next run catches up."
     }
   }
 
-  # Unlike a metric-absence condition, this spans more than a day and also fires for a job that never succeeded.
-  # The wait forgives one missed run of a frequent schedule, and gives a new deployment time for its first.
+  # Unlike a metric-absence condition, these also fire for a job that never succeeded.
+  silences = merge(
+    # The wait forgives one missed run, and gives a new deployment time for its first.
+    {
+      for half, gap in local.gap_minutes : half => {
+        query        = "(sum(increase(${local.executions[half].succeeded}[${local.window_minutes[half]}m])) or vector(0)) == 0"
+        wait_minutes = local.window_minutes[half]
+      }
+    },
+    # A run was due 75 to 140 minutes ago, and none has succeeded since, or in the 10 minutes by which metrics may differ.
+    {
+      for half, topic in google_pubsub_topic.due : half => {
+        query = join(" unless ", [
+          "sum(increase(pubsub_googleapis_com:topic_send_request_count{monitored_resource=\"pubsub_topic\",topic_id=\"${topic.name}\"}[65m] offset 75m)) > 0",
+          "sum(increase(${local.executions[half].succeeded}[150m])) > 0",
+        ])
+        wait_minutes = 0
+      }
+    },
+  )
+
   silence_alarms = {
-    for half in local.running : "${half}-silent" => {
-      title        = "no successful ${half} run"
-      query        = "(sum(increase(${local.executions[half].succeeded}[${local.windows[half]}])) or vector(0)) == 0"
-      wait_minutes = min(local.gap_minutes[half], 60) + local.job_minutes
-      advice       = "Check that the Cloud Scheduler job logmend-${half} is not paused, and read its last attempt."
-    }
+    for half in local.running : "${half}-silent" => merge(local.silences[half], {
+      title  = "no successful ${half} run"
+      advice = "Check that the Cloud Scheduler job logmend-${half} is not paused, and read its last attempt."
+    })
   }
 
   day_of_spend = [
@@ -62,6 +78,33 @@ locals {
       advice = "Models cost over 80% of dailyUsd in 24 hours. `logmend report` shows on what. At the cap, work waits."
     }
   })
+}
+
+# Scheduler itself tells the alarm when an infrequent job was due: a twin of its schedule publishes here. Only the
+# topic's metric is read, so it has no subscription.
+resource "google_pubsub_topic" "due" {
+  for_each = local.infrequent
+
+  project = local.project
+  name    = "logmend-${each.key}-due"
+
+  depends_on = [terraform_data.apis_ready]
+}
+
+resource "google_cloud_scheduler_job" "due" {
+  for_each = google_pubsub_topic.due
+
+  project     = local.project
+  region      = local.scheduler_region
+  name        = each.value.name
+  description = "Tells the alarm when logmend-${each.key} is due. Pausing this silences that alarm."
+  schedule    = google_cloud_scheduler_job.this[each.key].schedule
+  time_zone   = google_cloud_scheduler_job.this[each.key].time_zone
+
+  pubsub_target {
+    topic_name = "projects/${local.project}/topics/${each.value.name}"
+    data       = base64encode("due")
+  }
 }
 
 resource "google_monitoring_notification_channel" "email" {
@@ -93,7 +136,6 @@ resource "google_monitoring_alert_policy" "this" {
       query    = each.value.query
       duration = "${try(each.value.wait_minutes, 0) * 60}s"
 
-      # The shortest that is allowed for a query over more than 25 hours.
       evaluation_interval = "300s"
 
       # A new log-based metric is unknown to Monitoring for up to ten minutes.

@@ -22,6 +22,17 @@ locals {
   modes   = { for half, settings in local.halves : half => settings.mode == false ? "off" : settings.mode }
   running = toset([for half, mode in local.modes : half if mode != "off"])
 
+  schedule_fields = { for half, settings in local.halves : half => regexall("\\S+", settings.schedule) }
+
+  # Text where it fits, which a plan can show and an older, pinned image can read.
+  max_variable_bytes = 32768
+  config_variable = (
+    length(base64encode(local.config_text)) * 3 / 4 <= local.max_variable_bytes
+    ? { name = "LOGMEND_CONFIG", value = local.config_text }
+    : { name = "LOGMEND_CONFIG_GZIP", value = base64gzip(local.config_text) }
+  )
+
+  chat_spaces = [for space in local.config.chat : try(space.name, space)]
   mcp_servers = [for server in local.config.mcp : merge(local.defaults.mcp, server)]
   google_sources = [
     for source in local.config.sources : merge(local.defaults[source.type], { project = local.project }, source)
@@ -43,7 +54,7 @@ data "google_project" "this" {
       error_message = "In logmend.yaml, a mode must be off, dry-run or live."
     }
     precondition {
-      condition     = alltrue([for name in concat(local.config.chat, local.mcp_servers[*].name) : name == tostring(name)])
+      condition     = alltrue([for name in concat(local.chat_spaces, local.mcp_servers[*].name) : name == tostring(name)])
       error_message = "In logmend.yaml, quote a Chat or MCP name that Terraform would read as a boolean, such as \"on\"."
     }
     precondition {
@@ -51,12 +62,12 @@ data "google_project" "this" {
       error_message = "In logmend.yaml, store must be gs://BUCKET: a folder does not outlive a Cloud Run instance."
     }
     precondition {
-      condition     = length(base64encode(local.config_text)) * 3 / 4 <= 32768
-      error_message = "logmend.yaml is over 32 KiB, the most that Cloud Run puts in an environment variable."
+      condition     = length(local.config_variable.value) <= local.max_variable_bytes
+      error_message = "Even compressed, logmend.yaml is over 32 KiB, the most that Cloud Run puts in an environment variable. Remove its comments, or let one route match several services."
     }
     precondition {
-      condition     = alltrue([for settings in local.halves : can(regex("^\\s*\\S+\\s+\\S+\\s+\\*\\s+\\*\\s+\\S+\\s*$", settings.schedule))])
-      error_message = "In logmend.yaml, a schedule must be five cron fields with * for the day of the month and the month, such as \"0 9-17 * * MON-FRI\"."
+      condition     = alltrue([for fields in local.schedule_fields : length(fields) == 5 && can(regex("^[*0-9]", fields[0]))])
+      error_message = "In logmend.yaml, a schedule must be five cron fields, such as \"0 9-17 * * MON-FRI\"."
     }
   }
 }

@@ -1,5 +1,19 @@
 locals {
   job_minutes = 15
+
+  # The fewest CPUs that Cloud Run allows with this much memory: 1 up to 4 GiB, 2 up to 8, then 2 more for each 8.
+  memory_parts = regex("^([0-9.]+)(.+)$", var.memory)
+  memory_gib   = local.memory_parts[0] * { M = 1e6, G = 1e9, Mi = pow(2, 20), Gi = pow(2, 30) }[local.memory_parts[1]] / pow(2, 30)
+  limits       = { memory = var.memory, cpu = tostring(local.memory_gib <= 4 ? 1 : 2 * ceil(local.memory_gib / 8)) }
+
+  # Cloud Run regions that are known to have no Cloud Scheduler, each with one that has. It can start a job anywhere.
+  scheduler_neighbours = {
+    europe-north1       = "europe-west1"
+    europe-north2       = "europe-west1"
+    northamerica-south1 = "us-central1"
+    southamerica-west1  = "southamerica-east1"
+  }
+  scheduler_region = coalesce(var.scheduler_region, lookup(local.scheduler_neighbours, local.region, local.region))
 }
 
 resource "google_cloud_run_v2_job" "this" {
@@ -23,12 +37,12 @@ resource "google_cloud_run_v2_job" "this" {
         args  = [each.key]
 
         resources {
-          limits = { cpu = "1", memory = var.memory }
+          limits = local.limits
         }
 
         env {
-          name  = "LOGMEND_CONFIG"
-          value = local.config_text
+          name  = local.config_variable.name
+          value = local.config_variable.value
         }
 
         dynamic "env" {
@@ -64,7 +78,7 @@ resource "google_cloud_scheduler_job" "this" {
   for_each = google_cloud_run_v2_job.this
 
   project   = local.project
-  region    = local.region
+  region    = local.scheduler_region
   name      = each.value.name
   schedule  = local.halves[each.key].schedule
   time_zone = "Etc/UTC"

@@ -2,7 +2,7 @@ locals {
   # Each secret's id, and the processes that read it.
   secrets = merge(
     { logmend-github-key = local.processes },
-    { for space in toset(local.config.chat) : "logmend-chat-${space}" => local.processes },
+    { for space in toset(local.chat_spaces) : "logmend-chat-${space}" => local.processes },
     { for server in local.mcp_servers : "logmend-mcp-${server.name}" => ["triage"] if server.token },
   )
 

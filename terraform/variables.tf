@@ -39,9 +39,17 @@ variable "image" {
 }
 
 variable "memory" {
-  description = "The memory of each process. Clones live in it, so raise it for large repositories."
+  description = "The memory of each process. Clones live in it, so raise it for large repositories. Above 4Gi it brings more CPUs."
   type        = string
   default     = "2Gi"
+
+  validation {
+    condition = anytrue([
+      for unit, bounds in { Mi = [512, 32768], Gi = [0.5, 32], M = [537, 34359], G = [0.537, 34.359] } :
+      try(trimsuffix(var.memory, unit) >= bounds[0] && trimsuffix(var.memory, unit) <= bounds[1], false) if endswith(var.memory, unit)
+    ])
+    error_message = "memory must be from 512Mi to 32Gi, with its unit, such as \"8Gi\"."
+  }
 }
 
 variable "resolve_image" {
@@ -50,17 +58,10 @@ variable "resolve_image" {
   default     = null
 }
 
-variable "schedule_gap_minutes" {
-  description = "The longest time between two runs of each job, which its alarms wait out. Default: one that its schedule cannot exceed."
-  type        = map(number)
-  default     = {}
-
-  validation {
-    condition = alltrue([
-      for half, gap in var.schedule_gap_minutes : contains(["triage", "resolve"], half) && gap == floor(gap) && gap >= 1 && gap <= 7 * 24 * 60
-    ])
-    error_message = "schedule_gap_minutes takes triage and resolve, each in whole minutes from 1 to 10080, such as { triage = 5 }."
-  }
+variable "scheduler_region" {
+  description = "Where the Cloud Scheduler jobs are. Default: the region in logmend.yaml, or a neighbour if that is known to have no Scheduler."
+  type        = string
+  default     = null
 }
 
 variable "test_before_build" {

@@ -34,7 +34,7 @@ resource "google_cloud_run_v2_service" "worker" {
       args  = ["worker"]
 
       resources {
-        limits   = { cpu = "1", memory = var.memory }
+        limits   = local.limits
         cpu_idle = true
       }
 
@@ -47,8 +47,8 @@ resource "google_cloud_run_v2_service" "worker" {
       }
 
       env {
-        name  = "LOGMEND_CONFIG"
-        value = local.config_text
+        name  = local.config_variable.name
+        value = local.config_variable.value
       }
 
       dynamic "env" {

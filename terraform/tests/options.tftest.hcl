@@ -9,8 +9,6 @@ variables {
   alarm_emails        = ["on-call@example.com"]
   alarm_channels      = ["projects/acme-ops/notificationChannels/2"]
   budget              = { billing_account = "000000-000000-000000", amount = 400 }
-
-  schedule_gap_minutes = { triage = 3810 }
 }
 
 run "a_half_that_is_off_is_paused_and_not_missed" {
@@ -27,8 +25,8 @@ run "a_half_that_is_off_is_paused_and_not_missed" {
   }
 
   assert {
-    condition     = strcontains(google_monitoring_alert_policy.this["triage-silent"].conditions[0].condition_prometheus_query_language[0].query, "[3825m]")
-    error_message = "The alarm must wait from Friday 17:30 to Monday 09:00, and then for one run."
+    condition     = keys(google_cloud_scheduler_job.due) == ["triage"] && google_cloud_scheduler_job.due["triage"].schedule == "*/30 9-17 * * MON-FRI"
+    error_message = "The alarm must hear when a weekday job is due, so that it is quiet at night and at the weekend."
   }
 }
 

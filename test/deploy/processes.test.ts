@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { startGemini } from '../stand-ins/gemini.ts';
@@ -28,6 +29,13 @@ const SCRIPT = replies([
   },
 ]);
 
+/** With the shop's, 500 routes. Their names are hashes, which compress worse than words do. */
+const FLEET = Array.from({ length: 499 }, (_, at) => {
+  const name = createHash('sha256').update(String(at)).digest('hex').slice(0, 16);
+  const route = { match: `${name}-*`, service: name, repo: 'acme/shop', folder: `services/${name}`, push: 'branch' };
+  return { ...route, reviewers: [`acme/team-${at % 40}`], labels: [`team-${at % 40}`], chat: 'on-call' };
+});
+
 type Variable = { name: string; value: string; value_source: { secret_key_ref: { secret: string }[] }[] };
 
 /** The stand-ins, and Terraform's plan for a logmend.yaml that points at them. */
@@ -38,7 +46,7 @@ async function deploy() {
     github: { appId: github.appId },
     triage: { mode: 'live' },
     resolve: { mode: 'live' },
-    routes: [{ match: 'shop', repo: 'acme/shop', push: 'branch' }],
+    routes: [...FLEET, { match: 'shop', repo: 'acme/shop', push: 'branch' }],
     chat: ['on-call'],
     endpoints: { ...github.endpoints, ...google.endpoints, gemini: gemini.url },
   };
@@ -52,6 +60,7 @@ async function deploy() {
       name,
       source ? (secrets[source.secret_key_ref[0]?.secret ?? ''] ?? 'unset') : value,
     ]);
+    for (const [name, value] of variables) expect(Buffer.byteLength(value), name).toBeLessThanOrEqual(32_768);
     const { GOOGLE_APPLICATION_CREDENTIALS } = google.env;
     const env = { ...Object.fromEntries(variables), GOOGLE_APPLICATION_CREDENTIALS, PORT: '0' };
     return startLogmend(container.args, { env });
@@ -77,46 +86,52 @@ async function deploy() {
   };
 }
 
-describe.skipIf(missing('Terraform', TERRAFORM))('the processes, started as Terraform plans them', () => {
-  let deployed: Awaited<ReturnType<typeof deploy>>;
-  beforeAll(async () => {
-    deployed = await deploy();
-  });
-  afterAll(() => deployed.close());
+describe.skipIf(missing('Terraform', TERRAFORM))(
+  'the processes, started as Terraform plans them for 500 routes',
+  () => {
+    let deployed: Awaited<ReturnType<typeof deploy>>;
+    beforeAll(async () => {
+      deployed = await deploy();
+    });
+    afterAll(() => deployed.close());
 
-  it.each(['logmend-triage', 'logmend-resolve'])('%s names the secret that has no value yet', async (job) => {
-    const { status, stderr } = await deployed.runJob(job);
-    expect(stderr).toContain('LOGMEND_GITHUB_KEY');
-    expect(status).toBe(2);
-  });
+    it.each(['logmend-triage', 'logmend-resolve'])('%s names the secret that has no value yet', async (job) => {
+      const { status, stderr } = await deployed.runJob(job);
+      expect(stderr).toContain('LOGMEND_GITHUB_KEY');
+      expect(status).toBe(2);
+    });
 
-  it('the worker passes its start-up probe while its secrets have no value', async () => {
-    const { url } = await deployed.startWorker();
-    expect((await fetch(url + deployed.healthPath)).status).toBe(200);
-  });
+    it('the worker passes its start-up probe while its secrets have no value', async () => {
+      const { url } = await deployed.startWorker();
+      expect((await fetch(url + deployed.healthPath)).status).toBe(200);
+    });
 
-  it('take an error to a pull request, and log the spend that the alarm adds up', async () => {
-    const { github, google, planned } = deployed;
-    const shop = github.createRepo('acme/shop', { files: { 'src/cart.js': CART } });
-    const secrets = { 'logmend-github-key': github.privateKey, 'logmend-chat-on-call': google.chat.webhook('on-call') };
-    google.log({ service: 'shop', text: TRACE }, 3);
+    it('take an error to a pull request, and log the spend that the alarm adds up', async () => {
+      const { github, google, planned } = deployed;
+      const shop = github.createRepo('acme/shop', { files: { 'src/cart.js': CART } });
+      const secrets = {
+        'logmend-github-key': github.privateKey,
+        'logmend-chat-on-call': google.chat.webhook('on-call'),
+      };
+      google.log({ service: 'shop', text: TRACE }, 3);
 
-    const triage = await deployed.runJob('logmend-triage', secrets);
-    expect(triage.status, triage.stderr).toBe(0);
-    const resolve = await deployed.runJob('logmend-resolve', secrets);
-    expect(resolve.status, resolve.stderr).toBe(0);
-    const worker = await deployed.startWorker(secrets);
-    expect(await google.pubsub.push(worker.url)).toEqual([204]);
+      const triage = await deployed.runJob('logmend-triage', secrets);
+      expect(triage.status, triage.stderr).toBe(0);
+      const resolve = await deployed.runJob('logmend-resolve', secrets);
+      expect(resolve.status, resolve.stderr).toBe(0);
+      const worker = await deployed.startWorker(secrets);
+      expect(await google.pubsub.push(worker.url)).toEqual([204]);
 
-    expect(shop.pulls, worker.output.stderr).toHaveLength(1);
-    expect(google.chat.messages.length).toBeGreaterThan(0);
+      expect(shop.pulls, worker.output.stderr).toHaveLength(1);
+      expect(google.chat.messages.length).toBeGreaterThan(0);
 
-    const metric = planned('google_logging_metric', 'logmend_model_usd');
-    const [, message] = metric.filter.match(/jsonPayload\.message="(.+)"/);
-    const [, field] = metric.value_extractor.match(/jsonPayload\.(\w+)/);
-    for (const log of [triage.stderr, worker.output.stderr]) {
-      const usage = log.split('\n').find((line) => line.includes(`"message":"${message}"`));
-      expect(JSON.parse(usage ?? '{}')[field]).toBeGreaterThan(0);
-    }
-  });
-});
+      const metric = planned('google_logging_metric', 'logmend_model_usd');
+      const [, message] = metric.filter.match(/jsonPayload\.message="(.+)"/);
+      const [, field] = metric.value_extractor.match(/jsonPayload\.(\w+)/);
+      for (const log of [triage.stderr, worker.output.stderr]) {
+        const usage = log.split('\n').find((line) => line.includes(`"message":"${message}"`));
+        expect(JSON.parse(usage ?? '{}')[field]).toBeGreaterThan(0);
+      }
+    });
+  },
+);

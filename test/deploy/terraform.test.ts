@@ -1,14 +1,28 @@
+import { randomBytes } from 'node:crypto';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { JOB_DEADLINE, SECOND, WORKER_DEADLINE } from '../../src/config/durations.ts';
 import { writeFiles } from '../support/process.ts';
 import { missing } from '../support/tools.ts';
-import { checkout, fixture, TERRAFORM } from './terraform.ts';
+import { checkout, containersOf, fixture, type Planned, TERRAFORM } from './terraform.ts';
 
 const CONSENT = { upgrade_log_buckets: true };
 
+/** Each alarm's query, and its furthest look back together with its retest window. */
+function alarmsOf(planned: Planned) {
+  const policies = planned.filter(({ kind }) => kind === 'google_monitoring_alert_policy');
+  const alarms = policies.map(({ key, conditions }) => {
+    const { query, duration } = conditions[0].condition_prometheus_query_language[0];
+    const reaches = [...query.matchAll(/\[(\d+)([mh])\](?: offset (\d+)m)?/g)].map(
+      ([, range, unit, offset = 0]) => range * (unit === 'h' ? 60 : 1) + Number(offset),
+    );
+    return [key, { query, minutes: Math.max(...reaches) + Number.parseInt(duration, 10) / 60 }];
+  });
+  return Object.fromEntries(alarms) as Record<string, { query: string; minutes: number }>;
+}
+
 describe.skipIf(missing('Terraform', TERRAFORM))('the Terraform module', () => {
   let copy: ReturnType<typeof checkout>;
-  let resources: ReturnType<typeof copy.plan>['resources'];
+  let resources: Planned;
   const ofKind = (kind: string) => resources.filter((resource) => resource.kind === kind);
 
   beforeAll(() => {
@@ -28,7 +42,7 @@ describe.skipIf(missing('Terraform', TERRAFORM))('the Terraform module', () => {
 
   it('grants exactly these roles: none is primitive, and none is public', () => {
     const grants = resources
-      .filter((resource) => resource.role || /_iam_/.test(resource.kind))
+      .filter((resource) => resource.role || /_iam_(member|binding|policy)/.test(resource.kind))
       .map((grant) => {
         const who = (grant.member ?? grant.user_by_email).replace(/^serviceAccount:|@.*/g, '');
         const narrow = grant.secret_id ?? grant.bucket ?? grant.topic ?? grant.subscription ?? grant.repository;
@@ -49,9 +63,10 @@ describe.skipIf(missing('Terraform', TERRAFORM))('the Terraform module', () => {
       'logmend-scheduler roles/run.invoker logmend-triage',
       'logmend-triage READER all_logs',
       'logmend-triage READER logmend_logs',
+      'logmend-triage projects/acme-staging/roles/logmend_123456789012_linker acme-staging',
       'logmend-triage roles/aiplatform.user acme-ops',
       'logmend-triage roles/bigquery.jobUser acme-ops',
-      'logmend-triage roles/errorreporting.user acme-staging',
+      'logmend-triage roles/errorreporting.viewer acme-staging',
       'logmend-triage roles/errorreporting.writer acme-ops',
       'logmend-triage roles/logging.viewAccessor central',
       'logmend-triage roles/logging.viewer acme-data',
@@ -72,6 +87,11 @@ describe.skipIf(missing('Terraform', TERRAFORM))('the Terraform module', () => {
     ]);
   });
 
+  it('lets triage link an error group, and delete no events', () => {
+    const roles = ofKind('google_project_iam_custom_role').map(({ project, permissions }) => [project, permissions]);
+    expect(roles).toEqual([['acme-staging', ['errorreporting.groupMetadata.update']]]);
+  });
+
   it('gives each process the time that its own deadline assumes', () => {
     const timeouts = ofKind('google_cloud_run_v2_job').map((job) => job.template[0].template[0].timeout);
     expect(timeouts).toEqual(Array(2).fill(`${JOB_DEADLINE / SECOND}s`));
@@ -79,26 +99,67 @@ describe.skipIf(missing('Terraform', TERRAFORM))('the Terraform module', () => {
     expect(push.ack_deadline_seconds * SECOND).toBeGreaterThan(WORKER_DEADLINE);
   });
 
-  it.each([
-    ['0 * * * *', 60, '*/5 * * * *', 5, {}],
-    ['10,20 * * * *', 60, '0 6 * * *', 1440, {}],
-    ['0 */5 * * *', 1440, '*/5 * * * 1-5', 10_080, {}],
-    ['*/90 * * * *', 60, '0 9-17 * * MON-FRI', 3840, { resolve: 3840 }],
-  ])(
-    'waits out the gap of "%s" (%i minutes) and of "%s" (%i), given %j',
-    (first, firstGap, second, secondGap, gaps) => {
-      const config = `${fixture('minimal')}triage: {schedule: "${first}"}\nresolve: {schedule: "${second}"}`;
-      const planned = copy.plan(config, { schedule_gap_minutes: gaps }).resources;
-      const queryOf = (key: string) =>
-        planned.find((resource) => resource.key === key).conditions[0].condition_prometheus_query_language[0].query;
-      expect(queryOf('triage-silent')).toContain(`[${firstGap + 15}m]`);
-      expect(queryOf('resolve-silent')).toContain(`[${secondGap + 15}m]`);
-    },
-  );
+  const scheduled = (triage: string, resolve: string) =>
+    copy.plan(`${fixture('minimal')}triage: {schedule: "${triage}"}\nresolve: {schedule: "${resolve}"}`).resources;
 
-  it.each([{ worker: 5 }, { triage: 0 }, { triage: 1.5 }])('refuses the gaps %j', (gaps) => {
-    const { errors } = copy.plan(fixture('minimal'), { schedule_gap_minutes: gaps });
-    expect(errors).toEqual([expect.stringContaining('whole minutes')]);
+  it.each([
+    ['0 * * * *', 150, '*/5 * * * *', 40],
+    ['10,20 * * * *', 150, '*/90 * * * *', 150],
+  ])('misses "%s" after %i minutes, and "%s" after %i', (triage, triageMinutes, resolve, resolveMinutes) => {
+    const planned = scheduled(triage, resolve);
+    expect(alarmsOf(planned)).toMatchObject({
+      'triage-silent': { minutes: triageMinutes },
+      'resolve-silent': { minutes: resolveMinutes },
+    });
+    expect(planned.filter(({ kind }) => kind === 'google_cloud_scheduler_job')).toHaveLength(2);
+  });
+
+  it.each([
+    ['a daily and a weekday', '0 6 * * *', '*/30 9-17 * * MON-FRI'],
+    ['a weekly and a monthly', '0 6 * * 1', '0 0 1 * *'],
+  ])('misses a run of %s schedule only when it was due, within the limits of an alarm', (_, triage, resolve) => {
+    const planned = scheduled(triage, resolve);
+    const alarms = alarmsOf(planned);
+    for (const { minutes } of Object.values(alarms)) expect(minutes).toBeLessThanOrEqual(25 * 60);
+    for (const [half, schedule] of Object.entries({ triage, resolve })) {
+      const named = (kind: string) => planned.find((it) => it.kind === kind && it.name === `logmend-${half}-due`);
+      const topic = named('google_pubsub_topic').name;
+      expect(named('google_cloud_scheduler_job')).toMatchObject({
+        schedule,
+        time_zone: 'Etc/UTC',
+        pubsub_target: [{ topic_name: `projects/acme-ops/topics/${topic}` }],
+      });
+      expect(alarms[`${half}-silent`].query).toMatch(new RegExp(`"${topic}".* offset 75m.* unless .*"succeeded"`));
+      expect(alarms[`${half}-silent`].minutes).toBe(150);
+    }
+  });
+
+  it.each([
+    ['8Gi', '2'],
+    ['4096Mi', '1'],
+    ['4.5Gi', '2'],
+    ['17G', '4'],
+    ['32Gi', '8'],
+  ])('gives %s of memory the %s CPUs that Cloud Run demands', (memory, cpu) => {
+    const limits = containersOf(copy.plan(fixture('minimal'), { memory }).resources).map(
+      ({ resources }) => resources[0].limits,
+    );
+    expect(limits).toEqual(Array(3).fill({ cpu, memory }));
+  });
+
+  it.each(['8', '8GB', '256Mi', '33Gi'])('refuses %s of memory', (memory) => {
+    expect(copy.plan(fixture('minimal'), { memory }).errors).toEqual([expect.stringContaining('512Mi to 32Gi')]);
+  });
+
+  it.each([
+    ['europe-north1', {}, 'europe-west1'],
+    ['europe-west4', {}, 'europe-west4'],
+    ['europe-north1', { scheduler_region: 'europe-west3' }, 'europe-west3'],
+  ])('starts jobs in %s, given %j, from Scheduler in %s', (region, variables, from) => {
+    const config = `${fixture('minimal')}region: ${region}\ntriage: {schedule: "0 6 * * *"}`;
+    const jobs = copy.plan(config, variables).resources.filter(({ kind }) => kind === 'google_cloud_scheduler_job');
+    expect(jobs.map((job) => job.region)).toEqual([from, from, from]);
+    expect(jobs.flatMap((job) => job.http_target).map(({ uri }) => uri.split('/')[7])).toEqual([region, region]);
   });
 
   it.each([
@@ -106,9 +167,8 @@ describe.skipIf(missing('Terraform', TERRAFORM))('the Terraform module', () => {
     ['a misspelt mode', `${fixture('minimal')}triage: {mode: dryrun}`, 'off, dry-run or live'],
     ['a folder as its store', `${fixture('minimal')}store: state`, 'gs://BUCKET'],
     ['a name that reads as a boolean', `${fixture('minimal')}chat: [on]`, 'quote a Chat or MCP name'],
-    ['a monthly schedule', `${fixture('minimal')}triage: {schedule: "0 0 1 * *"}`, 'five cron fields'],
     ['a schedule in words', `${fixture('minimal')}triage: {schedule: every 5 minutes}`, 'five cron fields'],
-    ['too much text', `${fixture('minimal')}# ${'é'.repeat(17_000)}`, '32 KiB'],
+    ['too much text', `${fixture('minimal')}# ${randomBytes(25_000).toString('base64')}`, '32 KiB'],
   ])('refuses a logmend.yaml with %s', (_, config, reason) => {
     expect(copy.plan(config).errors).toEqual([expect.stringContaining(reason)]);
   });

@@ -82,5 +82,14 @@ export function checkout() {
   return { root, run, plan, calls: () => readFileSync(join(root, 'calls'), 'utf8').split('\n').filter(Boolean) };
 }
 
+export type Planned = ReturnType<ReturnType<typeof checkout>['plan']>['resources'];
+
+/** The containers of the two jobs and the worker. */
+export function containersOf(planned: Planned) {
+  return planned
+    .filter(({ kind }) => /^google_cloud_run_v2_(job|service)$/.test(kind))
+    .map(({ template: [template] }) => (template.template?.[0] ?? template).containers[0]);
+}
+
 // biome-ignore lint/suspicious/noExplicitAny: a plan has the shape of the provider's whole schema
 type Change = { type: string; index?: string; change: { after: any } };
