@@ -37,6 +37,7 @@ export class LoopBudget {
   private cacheable = 0;
   private lastCallAt = Date.now();
   private slowestStep = 0;
+  private waited = 0;
 
   constructor(
     private readonly model: Pick<Model, 'id' | 'price'>,
@@ -53,6 +54,20 @@ export class LoopBudget {
   /** Less than half of what could have come from the cache did. */
   get coldCache(): boolean {
     return this.receipt.cacheRead < this.cacheable / 2;
+  }
+
+  /** So much time went on waiting for the provider that running out of it is not the model's doing. */
+  get wasHeldUp(): boolean {
+    return this.waited > (this.limits.maxSeconds * SECOND) / 6;
+  }
+
+  /** Counts a wait for the provider, if there is room for it: waits may take half of the loop's time. */
+  allowWait(wait: number): boolean {
+    if (wait > this.timeLeft || this.waited + wait > (this.limits.maxSeconds * SECOND) / 2) return false;
+    this.waited += wait;
+    // A wait does not make the step a slow one.
+    this.lastCallAt += wait;
+    return true;
   }
 
   /** Counts text that the next prompt gains. */

@@ -36,8 +36,10 @@ export type AgentRun<T> = { receipt: Receipt; transcript: string; coldCache: boo
 
 /** Replies in a row that are empty or only repeat earlier calls. */
 const MAX_IDLE_REPLIES = 3;
-const WAITS_BEFORE_TRIES = [0, 1 * SECOND, 3 * SECOND, 9 * SECOND];
+const QUICK_RETRIES = 3;
+const LONGEST_BACKOFF = 60 * SECOND;
 const INTERRUPTED: Stop = { end: 'unavailable', reason: 'The run was interrupted.' };
+const HELD_UP: Stop = { end: 'unavailable', reason: 'The provider was busy for too much of the time.' };
 
 function reminder({ flaw, calls }: Reply, submit: string): string | undefined {
   if (flaw === 'cut-off') return 'Your reply hit the output limit and was dropped. Be briefer.';
@@ -102,12 +104,10 @@ class Loop<T> {
   /** One reply. Retries are made here and not by the SDKs, so that each is checked against the budget. */
   private async ask(turn: Turn): Promise<Reply | Stop> {
     let outage: Stop | undefined;
-    for (const wait of WAITS_BEFORE_TRIES) {
-      if (wait > this.budget.timeLeft) break;
-      if (wait > 0) await sleep(wait, undefined, { signal: this.signal }).catch(() => {});
+    for (let retries = 0; ; retries++) {
       if (this.job.signal?.aborted) return INTERRUPTED;
       const allowance = this.timeout.aborted ? 'time' : this.budget.allow();
-      if (typeof allowance === 'string') return outage ?? { end: allowance };
+      if (typeof allowance === 'string') return outage ?? this.stopAt(allowance);
 
       const answer = await this.call(turn, allowance);
       if (!('kind' in answer)) return answer;
@@ -115,9 +115,22 @@ class Loop<T> {
         return { end: answer.kind, reason: answer.reason };
       outage = { end: 'unavailable', reason: answer.reason };
       // Running out of time is the model's doing only if the provider has been answering.
-      if (this.timeout.aborted && this.answered) return { end: 'time' };
+      if (this.timeout.aborted && this.answered) return this.stopAt('time');
+      if (!(await this.waitToRetry(answer, retries))) return this.job.signal?.aborted ? INTERRUPTED : outage;
     }
-    return this.job.signal?.aborted || !outage ? INTERRUPTED : outage;
+  }
+
+  private stopAt(limit: 'steps' | 'time' | 'money'): Stop {
+    return limit === 'time' && this.budget.wasHeldUp ? HELD_UP : { end: limit };
+  }
+
+  /** Waits 1, 3 and 9 s, or as long as the provider asks. It goes on after that only to save steps that are paid for. */
+  private async waitToRetry({ kind, retryAfter = 0 }: Failure, retries: number): Promise<boolean> {
+    if (retries >= QUICK_RETRIES && !(kind === 'busy' && this.answered)) return false;
+    const wait = Math.max(retryAfter, Math.min(3 ** retries * SECOND, LONGEST_BACKOFF));
+    if (!this.budget.allowWait(wait)) return false;
+    await sleep(wait, undefined, { signal: this.signal }).catch(() => {});
+    return true;
   }
 
   private async call(turn: Turn, allowance: Allowance): Promise<Reply | Failure> {

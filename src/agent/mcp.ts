@@ -9,7 +9,8 @@ import type { Logger } from '../platform/logger.ts';
 import { withTimeout } from '../platform/retry.ts';
 import { truncate } from '../text/clip.ts';
 import { messageOf } from '../text/errors.ts';
-import { redact, redactProse, redactSource } from '../text/redact.ts';
+import { redact, redactProse } from '../text/redact.ts';
+import { portableSchema } from './mcp-schema.ts';
 import type { Tool } from './tool.ts';
 import { untrusted } from './untrusted.ts';
 
@@ -25,7 +26,6 @@ interface McpTools {
 const TIMEOUT = 15 * SECOND;
 const MAX_RESULT_CHARS = 6000;
 const MAX_DESCRIPTION_CHARS = 500;
-const MAX_SCHEMA_CHARS = 6000;
 const MAX_PAGES = 20;
 const OWN_TOOLS = ['list_dir', 'read_file', 'grep', 'edit_file', 'write_file', 'submit_triage'];
 
@@ -40,16 +40,6 @@ const resultSchema = z.object({
 function nameOf(tool: string, server: Server, servers: readonly Server[]): string {
   const taken = OWN_TOOLS.includes(tool) || servers.some((other) => other !== server && other.tools.includes(tool));
   return (taken ? `${server.name}_${tool}` : tool).replace(/[^\w-]|^[\d-]/g, '_').slice(0, 64);
-}
-
-/** Without what Claude refuses, which would fail every triage: `nullable`, and unions at the top. */
-function portableSchema({ inputSchema }: OfferedTool): Record<string, unknown> | undefined {
-  const { $schema, anyOf, oneOf, allOf, ...schema } = inputSchema;
-  const json = JSON.stringify(schema, (key, value: unknown) => {
-    if (key === 'nullable' && typeof value === 'boolean') return undefined;
-    return typeof value === 'string' ? (key === 'description' ? redactProse : redactSource)(value) : value;
-  });
-  return json.length > MAX_SCHEMA_CHARS ? undefined : JSON.parse(json);
 }
 
 async function callTool(client: Client, name: string, input: unknown): Promise<string> {
@@ -76,15 +66,16 @@ async function connect(client: Client, server: Server): Promise<OfferedTool[]> {
 }
 
 function bridge(client: Client, offered: OfferedTool, name: string): Tool | undefined {
-  const inputSchema = portableSchema(offered);
+  const portable = portableSchema(offered.inputSchema);
+  if (!portable) return undefined;
   const description = truncate(redactProse(offered.description ?? name), MAX_DESCRIPTION_CHARS);
   const run: Tool['run'] = async (input) => {
-    const text = await callTool(client, offered.name, input).catch((error: unknown) => {
+    const text = await callTool(client, offered.name, portable.restore(input)).catch((error: unknown) => {
       throw new Refusal(untrusted(messageOf(error), MAX_DESCRIPTION_CHARS));
     });
     return { text: untrusted(text, MAX_RESULT_CHARS, redactProse) };
   };
-  return inputSchema && { name, description, inputSchema, run };
+  return { name, description, inputSchema: portable.schema, run };
 }
 
 async function openServer(server: Server, servers: readonly Server[]): Promise<McpTools> {

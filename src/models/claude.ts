@@ -67,6 +67,14 @@ function withBreakpoints(history: readonly HistoryItem[]): HistoryItem[] {
   });
 }
 
+type Block = z.infer<typeof messageSchema>['content'][number];
+
+/** The API writes blank text, and turns that end in thinking, but refuses both in a history. */
+function forHistory(content: Block[]): Block[] {
+  const blocks = content.filter(({ type, text }) => type !== 'text' || text?.trim());
+  return blocks.slice(0, blocks.findLastIndex(({ type }) => !type.endsWith('thinking')) + 1);
+}
+
 /** Sends no sampling parameter, no `thinking` and no `tool_choice`: current models refuse them, or drop the cache. */
 class ClaudeConversation implements Conversation {
   private readonly history: HistoryItem[] = [];
@@ -83,8 +91,7 @@ class ClaudeConversation implements Conversation {
     const answer = await this.client.messages.create(this.request(asked, maxOutput), { signal, maxRetries: 0 });
     const { content, stop_reason, usage } = messageSchema.parse(answer);
     const flaw = FLAWS.get(stop_reason);
-    // The API refuses a blank text block in the history, though it can write one.
-    const kept = flaw ? [] : content.filter(({ type, text }) => type !== 'text' || text?.trim());
+    const kept = flaw ? [] : forHistory(content);
     const calls = kept.filter(({ type }) => type === 'tool_use').map((block) => toolUseSchema.parse(block));
 
     this.history.push(asked);

@@ -15,12 +15,12 @@ import { loadConfig, parseConfig } from '../../src/config/load.ts';
 import { claudeModel } from '../../src/models/claude.ts';
 import { geminiModel } from '../../src/models/gemini.ts';
 import type { Model } from '../../src/models/model.ts';
-import { isClaude, priceOf, promptTokens } from '../../src/models/prices.ts';
+import { isClaude, type Price, priceOf, promptTokens } from '../../src/models/prices.ts';
 import { FIXER_PROMPT } from '../../src/resolve/brief.ts';
 import { runFixer, SUBMIT_VERDICT } from '../../src/resolve/fixer.ts';
 import { analyse } from '../../src/triage/analyst.ts';
 import { startClaude } from '../stand-ins/claude.ts';
-import { startGemini } from '../stand-ins/gemini.ts';
+import { type Cache, startGemini } from '../stand-ins/gemini.ts';
 import { API_KEY, type Script } from '../stand-ins/model-script.ts';
 import { baselineFixer, briskFixer, ourAnalyst, ourFixer, type Walker } from './cost-walkers.ts';
 import { type LocateCase, loadLocateCases } from './locate-cases.ts';
@@ -30,9 +30,10 @@ type Agent = (bug: LocateCase, workspace: Workspace, model: Model) => Promise<Ag
 const text = { type: 'string' } as const;
 const options = parseArgs({
   strict: false,
-  options: { budgets: text, stage: text, model: text, real: text, 'max-usd': text },
+  options: { budgets: text, stage: text, model: text, cache: text, real: text, 'max-usd': text },
 }).values as Record<string, string | undefined>;
 const config = options.real ? loadConfig() : parseConfig({});
+const cache = (options.cache ?? 'perfect') as Cache;
 const cases = loadLocateCases();
 
 /** No cap may cut a simulated run short, least of all the baseline's. */
@@ -75,7 +76,7 @@ async function inWorkspace<T>(bug: LocateCase, work: (workspace: Workspace) => P
 
 /** The real adapter and SDK, on a new stand-in: each bug starts with an empty cache. */
 async function standIn(id: string, script: Script) {
-  const { url, close } = await (isClaude(id) ? startClaude : startGemini)(script);
+  const { url, close } = await (isClaude(id) ? startClaude(script) : startGemini(script, cache));
   const model = isClaude(id)
     ? claudeModel(new Anthropic({ apiKey: API_KEY, authToken: null, baseURL: url }), id, priceOf(id))
     : geminiModel(
@@ -100,11 +101,17 @@ function walk(bug: LocateCase, id: string, agent: Agent, walker: Walker) {
   });
 }
 
-function meansOf(runs: AgentRun<unknown>[]) {
+/** What a loop would have cost had nothing come from the cache. Claude would have written each prompt to it again. */
+function coldCost({ cacheRead, ...usage }: AgentRun<unknown>['receipt'], price: Price) {
+  return usage.usd + (cacheRead * (Math.max(price.input, price.cacheWrite) - price.cacheRead)) / 1e6;
+}
+
+function meansOf(runs: AgentRun<unknown>[], price: Price) {
   const mean = (of: (receipt: AgentRun<unknown>['receipt']) => number) =>
     runs.reduce((sum, { receipt }) => sum + of(receipt), 0) / runs.length;
   return {
     usd: mean(({ usd }) => usd),
+    coldUsd: mean((receipt) => coldCost(receipt, price)),
     trips: mean(({ calls }) => calls),
     prompt: mean(promptTokens),
     cached: mean(({ cacheRead }) => cacheRead),
@@ -112,23 +119,25 @@ function meansOf(runs: AgentRun<unknown>[]) {
 }
 type Means = ReturnType<typeof meansOf>;
 
-function report(label: string, { usd, trips, prompt, cached }: Means, base?: Means) {
-  const ratios = base
-    ? `  cost ratio ${(usd / base.usd).toFixed(2)}, trips ratio ${(trips / base.trips).toFixed(2)}`
-    : '';
+function report(label: string, means: Means, base?: Means) {
+  const { usd, coldUsd, trips, prompt, cached } = means;
+  const ratio = (of: keyof Means) => (base ? ` (${(means[of] / base[of]).toFixed(2)})` : '');
+  const cost = `$${usd.toFixed(5)}${ratio('usd')}  with no cache hits $${coldUsd.toFixed(5)}${ratio('coldUsd')}`;
   const tokens = `${prompt.toFixed(0).padStart(6)} input tokens (${((100 * cached) / prompt).toFixed(0)}% cached)`;
-  console.log(`${label.padEnd(14)} $${usd.toFixed(5)}  ${trips.toFixed(2)} trips  ${tokens}${ratios}`);
+  console.log(`${label.padEnd(14)} ${cost}  ${trips.toFixed(2)} trips${ratio('trips')}  ${tokens}`);
 }
 
 async function simulate(id: string, agent: Agent, walker: Walker) {
   const runs: AgentRun<unknown>[] = [];
   for (const bug of cases) runs.push(await walk(bug, id, agent, walker));
-  return meansOf(runs);
+  return meansOf(runs, priceOf(id));
 }
 
 async function sweep(stage: 'fix' | 'triage') {
   const id = options.model ?? (stage === 'fix' ? config.resolve : config.triage).model;
-  console.log(`\nSimulated ${stage}: scripted walkers on ${cases.length} bugs, priced as ${id}. Means for one bug.`);
+  console.log(
+    `\nSimulated ${stage}: scripted walkers on ${cases.length} bugs, priced as ${id}. Means for one bug, and ratios to the baseline.`,
+  );
   const base = stage === 'fix' ? await simulate(id, baseline, baselineFixer) : undefined;
   if (base) report('baseline', base);
   const agent = stage === 'fix' ? fixer : analyst;
@@ -162,7 +171,7 @@ async function measure(id: string) {
     console.log(`${bug.id}  $${run.receipt.usd.toFixed(4)}  ${run.receipt.calls} trips  ${outcome}`);
   }
   console.log(`\nMeasured: ${id} on ${runs.length} of ${cases.length} bugs.`);
-  report('mean', meansOf(runs));
+  report('mean', meansOf(runs, model.price));
 }
 
 if (cases.length > 0 && options.real) {

@@ -6,11 +6,19 @@ import { pingModel } from '../../src/setup/service-checks.ts';
 import { UsageError } from '../../src/text/errors.ts';
 import { BUG, call, FIX, fix, GOOD_EDIT, read, triage } from '../agent/jobs.ts';
 import { startClaude } from '../stand-ins/claude.ts';
-import { startGemini } from '../stand-ins/gemini.ts';
+import { type Cache, startGemini } from '../stand-ins/gemini.ts';
 import { replies, type Script, type Scripted } from '../stand-ins/model-script.ts';
 
-vi.mock('node:timers/promises', () => ({ setTimeout: async () => {} }));
+/** Seconds. A wait takes no time, but moves the clock where a test has faked it. */
+const waits = vi.hoisted((): number[] => []);
+vi.mock('node:timers/promises', () => ({
+  async setTimeout(wait: number) {
+    waits.push(wait / 1000);
+    if (vi.isFakeTimers()) vi.setSystemTime(Date.now() + wait);
+  },
+}));
 afterEach(() => {
+  waits.length = 0;
   vi.unstubAllEnvs();
   vi.useRealTimers();
 });
@@ -18,8 +26,8 @@ afterEach(() => {
 const GEMINI = 'gemini-3.8-flash';
 const CLAUDE = 'claude-sonnet-5-5';
 
-async function connect(id: string, script: Script, { via = 'env', config = {} } = {}) {
-  const server = await (id.includes('claude') ? startClaude : startGemini)(script);
+async function connect(id: string, script: Script, { via = 'env', config = {}, cache = 'perfect' } = {}) {
+  const server = await (id.includes('claude') ? startClaude(script) : startGemini(script, cache as Cache));
   onTestFinished(async () => void (await server.close()));
   for (const [name, value] of Object.entries(server[via as 'env'])) vi.stubEnv(name, value);
   return { server, model: await createModel(id, parseConfig(config)) };
@@ -71,7 +79,7 @@ describe.each([
   { id: GEMINI, endpoint: 'gemini', malformed: 'MALFORMED_FUNCTION_CALL', refusal: 'SAFETY' },
   { id: CLAUDE, endpoint: 'claude', malformed: 'schema_enforcement_failed', refusal: 'refusal' },
 ])('$id', ({ id, endpoint, malformed, refusal }) => {
-  it('reads at least 85% of a 20-step run from the cache, demand included', async () => {
+  it('lets a perfect cache serve 85% of a 20-step run, demand included', async () => {
     const { model } = await connect(id, ({ step }) => (step < 19 ? readOn(step) : { calls: [FIX] }));
     const run = await fix([], { model, limits: { maxSteps: 21, excerptChars: 0 } });
     expect(run).toMatchObject({ end: 'submitted', demanded: true, coldCache: false, receipt: { calls: 20 } });
@@ -151,6 +159,8 @@ describe.each([
     [{ error: { status: 403, message: 'Permission denied' } }, 'unavailable', 1],
     [{ error: { status: 404, message: 'No such model' } }, 'unavailable', 1],
     [{ error: { status: 429, message: 'Quota exceeded' } }, 'unavailable', 4],
+    [{ error: { status: 429, message: 'Daily quota', retrySeconds: 3600 } }, 'unavailable', 1],
+    [{ error: { status: 499, message: 'The operation was cancelled' } }, 'unavailable', 4],
     [{ error: { status: 529, message: 'Overloaded' } }, 'unavailable', 4],
   ])('ends for free at %j as %s', async (scripted, end, tries) => {
     const { server, model } = await connect(id, () => scripted);
@@ -171,6 +181,41 @@ describe.each([
     expect(run).toMatchObject({ end: 'submitted', receipt: { calls: 3 } });
     expect(run.receipt.output).toBeGreaterThan(16_000);
     expect(server.requests[3].body).toEqual(server.requests[1].body);
+  });
+
+  const busy = (status: number, retrySeconds?: number) => ({ error: { status, message: 'Busy', retrySeconds } });
+  it.each([
+    ['a cancelled call', [busy(499)], [1]],
+    ['a stated delay', [busy(429, 39)], [39]],
+    ['two stated delays', [busy(429, 90), busy(429, 90)], [90, 90]],
+    ['a minute and a half without capacity', Array(5).fill(busy(429)), [1, 3, 9, 27, 60]],
+  ])('keeps five paid steps through %s, and is not hurried by the wait', async (_, refusals, waited) => {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    const steps = [0, 1, 2, 3, 4].map(readOn);
+    const { model } = await connect(id, inTurn(...steps, ...refusals, readOn(5), { calls: [FIX] }));
+    expect(await fix([], { model })).toMatchObject({ end: 'submitted', demanded: false, receipt: { calls: 7 } });
+    expect(waits).toEqual(waited);
+  });
+
+  it('waits for half of its time at most', async () => {
+    const { model } = await connect(id, ({ step }) => (step === 0 ? readOn(0) : busy(429)));
+    expect(await fix([], { model })).toMatchObject({ end: 'unavailable', receipt: { calls: 1 } });
+    expect(waits).toEqual([1, 3, 9, 27, 60, 60]);
+  });
+
+  it('does not blame the model for time that went on waiting', async () => {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    const next = inTurn(busy(429, 200), readOn(0), readOn(1));
+    const { model } = await connect(id, (seen) => {
+      vi.setSystemTime(Date.now() + 80_000);
+      return next(seen);
+    });
+    expect(await fix([], { model })).toMatchObject({ end: 'unavailable', receipt: { calls: 2 } });
+  });
+
+  it('goes on after a reply of thinking alone', async () => {
+    const { model } = await connect(id, inTurn(readOn(0), { thinking: 200 }, { calls: [FIX] }));
+    expect(await fix([], { model })).toMatchObject({ end: 'submitted', receipt: { calls: 3 } });
   });
 
   it('pays for a call that is abandoned, and takes an interruption for no verdict', async () => {
@@ -230,6 +275,14 @@ describe.each([
           ];
     expect(await Promise.all([['', ''], ...faults].map(statusWith))).toEqual([200, ...faults.map(() => 400)]);
   });
+});
+
+it("stays under the cap, and says so, when Gemini's cache hits only now and then", async () => {
+  const { model } = await connect(GEMINI, ({ step }) => readOn(step), { cache: 'patchy' });
+  const run = await fix([], { model, limits: { maxUsd: 0.2, excerptChars: 0 } });
+  expect(run).toMatchObject({ end: 'money', coldCache: true });
+  expect(run.receipt.cacheRead).toBeGreaterThan(0);
+  expect(run.receipt.usd).toBeLessThanOrEqual(0.2);
 });
 
 describe('prices', () => {

@@ -1,10 +1,12 @@
 // The Messages API of Anthropic, Vertex AI and Bedrock, with current models' refusals and the cache's accounting.
 import { createHash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import {
   ACCESS_TOKEN,
   API_KEY,
   outputOf,
+  type Provider,
   Refused,
   type Script,
   type Scripted,
@@ -21,6 +23,7 @@ interface Block {
   id?: string;
   tool_use_id?: string;
   signature?: string;
+  input_schema?: { properties?: object };
   cache_control?: unknown;
 }
 
@@ -60,11 +63,36 @@ function authenticate({ url = '', headers }: IncomingMessage, body: Body) {
   if (url.startsWith('/model/anthropic.')) throw new Refused('Retry with the ID of an inference profile.');
 }
 
+const validSchemas = new Set<string>();
+
+/** Draft 2020-12 with no keyword of another dialect, no union at the top, and plain names. */
+export function checkSchema(schema: NonNullable<Block['input_schema']>) {
+  const text = JSON.stringify(schema);
+  if (validSchemas.has(text)) return;
+  try {
+    new Ajv2020({ validateFormats: false, strictTypes: false, strictTuples: false }).compile(schema);
+    if (/"nullable":(true|false)/.test(text)) throw new Error('nullable');
+  } catch {
+    throw new Refused('input_schema: JSON schema is invalid. It must match JSON Schema draft 2020-12');
+  }
+  if (['anyOf', 'oneOf', 'allOf'].some((union) => union in schema)) throw new Refused('input_schema: union at the top');
+  if (Object.keys(schema.properties ?? {}).some((name) => !/^[\w.-]{1,64}$/.test(name))) {
+    throw new Refused('input_schema.properties: Property keys should match pattern');
+  }
+  validSchemas.add(text);
+}
+
+const refuse: Provider<Body>['refuse'] = ({ message, retrySeconds }) => [
+  { type: 'error', error: { type: 'api_error', message } },
+  retrySeconds ? { 'retry-after': retrySeconds } : {},
+];
+
 function checkSettings(body: Body) {
   const extra = ['temperature', 'top_p', 'top_k', 'thinking', 'cache_control'].find((name) => name in body);
   if (extra) throw new Refused(`${extra}: not supported by this model`);
   if (body.tool_choice && body.tool_choice.type !== 'auto') throw new Refused('tool_choice: forcing is not supported');
-  if (/"nullable":(true|false)|"strict":true/.test(JSON.stringify(body.tools))) throw new Refused('tools: bad keyword');
+  if (body.tools.some((tool) => 'strict' in tool)) throw new Refused('tools: strict is not allowed');
+  for (const { input_schema = {} } of body.tools) checkSchema(input_schema);
   if (body.tools.some(({ name = '' }) => !/^[\w-]{1,64}$/.test(name))) throw new Refused('tools: bad name');
   if (blocksOf(body).filter((block) => block.cache_control).length > 4) throw new Refused('At most 4 breakpoints');
 }
@@ -76,6 +104,9 @@ function checkHistory(body: Body) {
     if (content.some((block) => /\p{Surrogate}/u.test(textOf(block)))) throw new Refused('Lone surrogate');
     if (role === 'assistant' && content[0]?.signature !== signatureAt(body, at)) {
       throw new Refused(`messages.${at}: thinking is missing, or what came before it was changed`);
+    }
+    if (content.at(-1)?.type === 'thinking') {
+      throw new Refused(`messages.${at}: The final block in an assistant message cannot be thinking`);
     }
     const calls = body.messages[at - 1]?.content.flatMap(({ id }) => id ?? []) ?? [];
     const answers = content.filter((block, index) => block.type === 'tool_result' || index < calls.length);
@@ -140,8 +171,7 @@ export async function startClaude(script: Script) {
     };
   }
 
-  const errorBody = (_status: number, message: string) => ({ type: 'error', error: { type: 'api_error', message } });
-  const server = await serveModel({ read, answer, errorBody }, script);
+  const server = await serveModel({ read, answer, refuse }, script);
   return {
     ...server,
     env: { ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: server.url },

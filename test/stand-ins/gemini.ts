@@ -6,6 +6,7 @@ import {
   ACCESS_TOKEN,
   API_KEY,
   outputOf,
+  type Provider,
   Refused,
   type Script,
   type Scripted,
@@ -58,27 +59,46 @@ function check({ contents, generationConfig }: Body, signatures: Set<string>) {
   }
 }
 
-/** The longest prefix that an earlier request had too is read from the cache, if it is long enough. */
-function account({ systemInstruction, tools, toolConfig, contents }: Body, cache: Set<string>) {
+/**
+ * How much of a prefix that was sent before is read from the cache. Google promises nothing. `patchy` is what one user
+ * recorded for gemini-3-flash-preview (googleapis/python-genai#2064): whole blocks, and none from 9,000 to 17,000 tokens.
+ */
+const CACHES = {
+  perfect: (repeated: number) => repeated,
+  patchy(repeated: number, prompt: number) {
+    const block = prompt < 9000 ? 2048 : 8192;
+    return prompt >= 9000 && prompt < 17_000 ? 0 : repeated - (repeated % block);
+  },
+};
+export type Cache = keyof typeof CACHES;
+
+const refuse: Provider<Body>['refuse'] = ({ status, message, retrySeconds }) => {
+  const retryInfo = { '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: `${retrySeconds}s` };
+  return [{ error: { code: status, message, details: retrySeconds && [retryInfo] } }];
+};
+
+/** The longest prefix that an earlier request had too can come from the cache, if it is long enough. */
+function account({ systemInstruction, tools, toolConfig, contents }: Body, cache: Set<string>, kind: Cache) {
   const opening = JSON.stringify([tools, toolConfig]) + systemInstruction.parts?.map(textOf).join('');
-  let [prefix, prompt, cacheRead] = ['', 0, 0];
+  let [prefix, prompt, repeated] = ['', 0, 0];
   for (const text of [opening, ...contents.flatMap(({ parts }) => parts.map(textOf))]) {
     prefix = hash(prefix + text);
     prompt += tokensOf(text);
-    if (cache.has(prefix) && prompt >= MIN_CACHED_TOKENS) cacheRead = prompt;
+    if (cache.has(prefix) && prompt >= MIN_CACHED_TOKENS) repeated = prompt;
     cache.add(prefix);
   }
+  const cacheRead = CACHES[kind](repeated, prompt);
   return { input: prompt - cacheRead, cacheRead };
 }
 
 /** `env` reaches it with an API key and `vertexEnv` with Google credentials. `url` also suits `endpoints.gemini`. */
-export async function startGemini(script: Script) {
+export async function startGemini(script: Script, kind: Cache = 'patchy') {
   const cache = new Set<string>();
   const signatures = new Set<string>();
 
   function answer(body: Body, scripted: Scripted) {
     const { output, cutOff } = outputOf(scripted, body.generationConfig.maxOutputTokens ?? 0);
-    const usage = scripted.usage ?? { ...account(body, cache), output };
+    const usage = scripted.usage ?? { ...account(body, cache, kind), output };
     const thoughts = Math.min(scripted.thinking ?? 0, usage.output);
     const thoughtSignature = hash(`thought ${signatures.size}`);
     signatures.add(thoughtSignature);
@@ -110,8 +130,7 @@ export async function startGemini(script: Script) {
     };
   }
 
-  const errorBody = (code: number, message: string) => ({ error: { code, message } });
-  const server = await serveModel({ read, answer, errorBody }, script);
+  const server = await serveModel({ read, answer, refuse }, script);
   return {
     ...server,
     env: { GEMINI_API_KEY: API_KEY, GOOGLE_GEMINI_BASE_URL: server.url },

@@ -25,7 +25,8 @@ export interface Scripted {
   thinking?: number;
   /** Reported in place of the stand-in's own accounting. */
   usage?: Usage;
-  error?: { status: number; message: string };
+  /** `retrySeconds` is stated in the provider's own way: in the body, or in a header. */
+  error?: { status: number; message: string; retrySeconds?: number };
   connection?: 'hang' | 'drop';
 }
 
@@ -71,7 +72,7 @@ export interface Provider<Body> {
   /** Throws `Refused` where the real service would refuse. */
   read(request: IncomingMessage, body: Body): Seen;
   answer(body: Body, scripted: Scripted): unknown;
-  errorBody(status: number, message: string): unknown;
+  refuse(error: NonNullable<Scripted['error']>): [body: unknown, headers?: object];
 }
 
 /** Serves a provider's API, and Google's token endpoint for `vertexEnv`. */
@@ -87,12 +88,12 @@ export async function serveModel<Body>(provider: Provider<Body>, script: Script)
       const scripted = await script(seen);
       const { connection, error } = scripted;
       if (connection === 'drop') response.destroy();
-      else if (error) sendJson(response, error.status, provider.errorBody(error.status, error.message));
+      else if (error) sendJson(response, error.status, ...provider.refuse(error));
       else if (!connection) sendJson(response, 200, provider.answer(body, scripted));
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
       refusals.push(error.message);
-      sendJson(response, error.status, provider.errorBody(error.status, error.message));
+      sendJson(response, error.status, ...provider.refuse(error));
     }
   });
   const credentials = {
