@@ -7,7 +7,7 @@ import type { Config, SourceConfig } from '../config/schema.ts';
 import { requireSecret, secretVariable } from '../config/secrets.ts';
 import { createIdentify } from '../grouping/identify.ts';
 import { failureOf } from '../models/failure.ts';
-import type { Model } from '../models/model.ts';
+import type { Model, ToolSpec } from '../models/model.ts';
 import { isClaude } from '../models/prices.ts';
 import type { Logger } from '../platform/logger.ts';
 import type { Store } from '../platform/store.ts';
@@ -108,7 +108,10 @@ export function checkServices(config: DeployedConfig, adapters: Adapters): Promi
     ),
     ...[...new Set(halves.map(({ model }) => model))].map((id) =>
       examine('Models', id, modelRemedy(id, config), async () => {
-        await pingModel(await adapters.model(id));
+        const model = await adapters.model(id);
+        // A server that fails is its own check's failure.
+        const mcp = await connectMcp(id === config.triage.model ? config.mcp : [], quietLog);
+        await pingModel(model, mcp.tools).finally(mcp.close);
         return ok('answers');
       }),
     ),
@@ -118,9 +121,10 @@ export function checkServices(config: DeployedConfig, adapters: Adapters): Promi
   ]);
 }
 
-/** The cheapest real call. It offers a tool, so that it has the shape of the calls that matter. */
-export async function pingModel(model: Model): Promise<void> {
-  const tools = [{ name: 'pong', description: 'Answer.', inputSchema: { type: 'object', properties: {} } }];
+/** The cheapest real call. It offers tools, so that it has the shape of the calls that matter. */
+export async function pingModel(model: Model, extraTools: readonly ToolSpec[] = []): Promise<void> {
+  const pong = { name: 'pong', description: 'Answer.', inputSchema: { type: 'object', properties: {} } };
+  const tools = [pong, ...extraTools].map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   try {
     await model
       .open({ system: 'Call pong.', tools })

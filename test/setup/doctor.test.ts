@@ -56,6 +56,7 @@ describe('doctor', () => {
     expect(stdout).toContain('Passed: 16. Warnings: 0. Failed: 0.');
     expect(stdout).toContain('error-reporting: bugs in the last hour: 1; services without a route: billing');
     expect([status, gemini.requests.length, claude.requests.length]).toEqual([0, 1, 1]);
+    expect(gemini.requests[0].body.tools[0].functionDeclarations).toMatchObject([{ name: 'pong' }, { name: 'search' }]);
     expect([github.writes, google.chat.messages, google.storage.objects.size]).toEqual([[], [], 0]);
   });
 
@@ -94,6 +95,11 @@ describe('doctor', () => {
       ].map(([subject, remedy]) => ({ subject, remedy: expect.stringContaining(remedy) })),
     );
     expect(stdout).not.toContain(MCP_TOKEN);
+  });
+
+  it('names a packed configuration that cannot be unpacked', async () => {
+    const { status, stderr } = await logmend(['doctor'], { env: { LOGMEND_CONFIG_GZIP: 'project: acme-prod' } });
+    expect([status, stderr]).toEqual([2, expect.stringContaining('LOGMEND_CONFIG_GZIP is not gzip in base64')]);
   });
 
   it.each([
