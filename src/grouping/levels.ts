@@ -15,6 +15,8 @@ const NAMES: Record<Level, string> = {
     detallado précis информация инфо отладка 信息 資訊 调试 详细 情報 詳細 普通 정보 미세`,
 };
 
+export const ERROR_LEVELS = NAMES.error.split(/\s+/);
+
 const LEVELS = new Map(
   Object.entries(NAMES).flatMap(([level, names]) =>
     names.split(/\s+/).flatMap((name) => {

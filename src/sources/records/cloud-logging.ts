@@ -2,8 +2,18 @@ import { type Level, WORSE_THAN_ERROR } from '../../grouping/levels.ts';
 import { requestText } from '../../grouping/request-line.ts';
 import { inside, readAppRecord, severityLevel } from './app-record.ts';
 import { pathOf } from './context.ts';
+import { deathIn, workloadOf } from './kubernetes.ts';
 import { asFields, type Fields, firstText, isFields, jsonText, type LogRecord } from './log-record.ts';
 import { timeOf } from './time.ts';
+
+/** The labels that name the service, the most trusted first: of the resource, and of a pod. */
+export const SERVICE_LABELS = ['service_name', 'job_name', 'function_name', 'module_id'];
+export const WORKLOAD_LABELS = [
+  'logging.gke.io/top_level_controller_name',
+  'k8s-pod/app_kubernetes_io/name',
+  'k8s-pod/app',
+];
+export const INSTANCE_LABELS = ['instanceId', 'instance_id', 'clone_id'];
 
 export function isCloudLoggingEntry(fields: Fields): boolean {
   const payload = fields.textPayload ?? fields.jsonPayload ?? fields.text_payload ?? fields.json_payload;
@@ -18,6 +28,8 @@ export function readCloudLoggingEntry(entry: Fields): LogRecord {
   const printed = entry.textPayload ?? entry.text_payload;
   const { status, context } = platform;
   const request = status ? requestText({ status, method: context?.method, path: context?.route }) : undefined;
+  const death = deathIn(asFields(json));
+  if (death) return { ...platform, text: death, level: 'error', isFatal: true };
   if (isFields(json)) return inside(platform, readAppRecord(json) ?? { text: request ?? jsonText(json) });
   if (typeof printed === 'string')
     return { ...platform, text: printed, isPrinted: true, level: printedLevel(entry, platform) };
@@ -34,21 +46,15 @@ function printedLevel({ resource, logName }: Fields, { level }: LogRecord): Leve
 function platformRecord(entry: Fields): LogRecord {
   const resource = asFields(asFields(entry.resource).labels);
   const labels = asFields(entry.labels);
-  const workload = firstText(
-    labels['logging.gke.io/top_level_controller_name'],
-    labels['k8s-pod/app_kubernetes_io/name'],
-    labels['k8s-pod/app'],
-    resource.container_name,
-  );
+  const pod = firstText(resource.pod_name);
   const service = firstText(
-    resource.service_name,
-    resource.job_name,
-    resource.function_name,
-    resource.module_id,
-    workload,
+    ...SERVICE_LABELS.map((name) => resource[name]),
+    ...WORKLOAD_LABELS.map((name) => labels[name]),
+    resource.container_name,
+    pod && workloadOf(pod),
   );
   const revision = firstText(resource.revision_name, resource.version_id);
-  const instance = firstText(labels.instanceId, labels.instance_id, labels.clone_id, resource.pod_name);
+  const instance = firstText(...INSTANCE_LABELS.map((name) => labels[name]), pod);
   // App Engine keeps the request in its payload, under other names.
   const proto = asFields(entry.protoPayload);
   const {

@@ -21,6 +21,8 @@ export interface LogRecord {
   status?: number;
   /** How long that request ran after `at`. */
   duration?: number;
+  /** How many like it this record stands for, where a log store has grouped them. Default: 1. */
+  weight?: number;
   /** The provider's own id for the record. */
   id?: string;
   /** The time in the tag that a file's line had, as it was written. Empty for a tag without one. */

@@ -189,7 +189,7 @@ export class Echoes {
         continue;
       }
       if (!item.parent && item.evidence === 'message' && this.alone.size < MOST_HELD)
-        this.alone.set(identity.fingerprint, (this.alone.get(identity.fingerprint) ?? 0) + 1);
+        this.alone.set(identity.fingerprint, (this.alone.get(identity.fingerprint) ?? 0) + weightOf([item]));
       if (
         !item.parent &&
         item.hasTrace &&
@@ -220,10 +220,16 @@ export class Echoes {
 function comesWithOneBug(items: readonly Item[], timesAlone: number): boolean {
   const bug = items[0]?.company?.root.identity.fingerprint;
   const together = items.filter(({ company }) => company && company.root.identity.fingerprint === bug);
-  const occasions = new Set(
-    together.map(({ entry, position }) =>
-      entry.moment === undefined ? position : Math.floor(entry.moment / REACH.company.ms),
-    ),
+  const occasions = new Map(
+    together.map((item) => [
+      item.entry.moment === undefined ? item.position : Math.floor(item.entry.moment / REACH.company.ms),
+      item,
+    ]),
   );
-  return occasions.size >= HABIT.occasions && together.length >= HABIT.share * (items.length + timesAlone);
+  return (
+    weightOf([...occasions.values()]) >= HABIT.occasions &&
+    weightOf(together) >= HABIT.share * (weightOf(items) + timesAlone)
+  );
 }
+
+const weightOf = (items: readonly Item[]): number => items.reduce((sum, { entry }) => sum + (entry.weight ?? 1), 0);

@@ -21,7 +21,7 @@ export function headOf(text: string): string {
   return end === 0 ? headOf(text.trimStart()) : text.slice(0, Math.min(end < 0 ? HEAD_CHARS : end, HEAD_CHARS));
 }
 
-const FRAME = anyOf(
+export const FRAME = anyOf(
   /at (?:async |new )?[^\s(]+(?: \[as \S+\])?(?:\(.*\)|\(.*\) .*| \(.*\)|:\d+)(?: \{|,)?$/, // at total (cart.js:2:3)
   /at [^(]+ \(\S+:\d+:\d+\)/, // at get error (zod.js:55:31)
   /(?:\| +|> )?File "[^"]+", line \d/, // File "cart.py", line 2, in total

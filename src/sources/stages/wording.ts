@@ -60,7 +60,7 @@ export const endsProcess = (text: string): boolean =>
 /** `TypeError: `, `NoMethodError (`, `java.io.IOException` at the end of a line */
 export const NAMES_EXCEPTION = /\w(?:Error|Exception)(?: \[\w+\])?(?::| \(|$)|(?:^|: |\] )Error: /;
 
-const FAILURE = new RegExp(
+export const FAILURE = new RegExp(
   [
     String.raw`\b(?:fail(?:ed|s to|ure)|unable to|could ?n[o']t|can(?:no|')t|refused|denied|timed out|crashed|aborted|died|killed by)\b`,
     // `Error while saving`, `Mail error: full`, but not `error handler loaded`
