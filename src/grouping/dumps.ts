@@ -25,7 +25,7 @@ const GENERIC_MESSAGE =
 const MOST_VAGUE_WORDS = 8;
 
 /** The first value of each key in a printed object, at any depth. It reads JSON, and the dumps of Node, Python and Ruby. */
-export type Dump = ReadonlyMap<string, string>;
+type Dump = ReadonlyMap<string, string>;
 
 export function dumpIn(text: string): Dump {
   const dump = new Map<string, string>();

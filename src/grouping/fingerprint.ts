@@ -36,7 +36,7 @@ export interface Identity {
   cause: string;
 }
 
-export interface IdentityOptions {
+interface IdentityOptions {
   /** If there are any, only frames that hold one of these texts are the application's. */
   appFrames?: readonly string[];
   context?: EventContext;

@@ -3,7 +3,7 @@ import { withNeutralValues } from './server-masks.ts';
 import { hasName, type Upstream, upstreamName } from './upstream.ts';
 
 /** What tells bugs apart where no named function of the application does. Each is empty where it does not count. */
-export interface StandIns {
+interface StandIns {
   /** Our own route: `/orders`. */
   route: string;
   /** The upstream: `api.example.com`, or for a bare address its port and first segment, `:3001/payments`. */

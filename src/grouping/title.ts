@@ -14,7 +14,7 @@ const OBJECT = /\{ ?["']\w+["']:/;
 /** The wrappers that a message names before its root cause. */
 const WRAPPERS = /^.*(?:nested exception is|with root cause|[Cc]aused by:) (?=\S)/s;
 
-export interface TitleParts {
+interface TitleParts {
   type?: string;
   message: string;
   /** These three are empty where they would add nothing. */
@@ -45,7 +45,7 @@ function condensed(message: string): string {
 }
 
 export const withoutNamespace = (type: string): string =>
-  type.slice(Math.max(type.lastIndexOf('.'), type.lastIndexOf('\\')) + 1);
+  type.slice(type.lastIndexOf(type.includes('\\') ? '\\' : '.') + 1);
 
 function placeOf({ message, function: name, route, called }: TitleParts): string {
   if (!route && !called) return name && `in ${name}`;

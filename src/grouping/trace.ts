@@ -49,14 +49,19 @@ interface Trace {
   marked: number;
 }
 
+const markersWhere = (isAnchored: boolean): RegExp =>
+  new RegExp(
+    LANGUAGES.map(({ marker }) => marker.source)
+      .filter((source) => source.startsWith('^') === isAnchored)
+      .join('|'),
+  );
+/** Most lines are no frame, and two tests show that sooner than one for each language. */
+const [AT_THE_START, ANYWHERE] = [markersWhere(true), markersWhere(false)];
+
 function firstTrace(lines: string[]): Trace | undefined {
-  for (let index = 0; index < lines.length; index++) {
-    for (const language of LANGUAGES) {
-      if (language.marker.test(lines[index] ?? ''))
-        return { language, causes: language.causes(lines, index), marked: index };
-    }
-  }
-  return undefined;
+  const marked = lines.findIndex((line) => AT_THE_START.test(line) || ANYWHERE.test(line));
+  const language = marked < 0 ? undefined : LANGUAGES.find(({ marker }) => marker.test(lines[marked] ?? ''));
+  return language && { language, causes: language.causes(lines, marked), marked };
 }
 
 /** Where no line looks like a frame, a prefix of an unknown kind may hide them all. */

@@ -10,6 +10,8 @@ const FRAME = new RegExp(
 const LIBRARY =
   /^(?:System|Microsoft|Mono|Interop|Newtonsoft|Npgsql|MySql\w*|MongoDB|StackExchange|Dapper|Polly|Serilog|NLog|Grpc|Google|Amazon|Azure|AutoMapper|MediatR|MassTransit|Hangfire|FluentValidation|Castle)\.|^lambda_method/;
 
+const INNER = '---> ';
+
 export const dotnet: Language = {
   marker: new RegExp(
     String.raw`^\s*${AT} [^\s(.]+\.[^\s(]+ ?\([^)/:]*\)(?: in | \[0x|$| \S{1,10} .{1,500}\.(?:cs|vb|fs):)`,
@@ -17,8 +19,12 @@ export const dotnet: Language = {
 
   // Inner exceptions are announced outermost first, and their frames then follow innermost first.
   causes(lines, marked) {
-    const innermost = lines.slice(0, marked).join('\n').split('---> ').at(-1) ?? '';
-    const header = innermost.replace(/^Unhandled exception\. /, '').split('\n');
+    const above = lines.slice(0, marked);
+    const inner = above.findLastIndex((line) => line.includes(INNER));
+    const header = above.slice(Math.max(inner, 0));
+    const [first = ''] = header;
+    header[0] =
+      inner < 0 ? first.replace(/^Unhandled exception\. /, '') : first.slice(first.lastIndexOf(INNER) + INNER.length);
     const cause = causeOf(header, lines.slice(marked));
     // Some loggers glue the class to their own sentence: `… executing the request.System.IOException: `.
     return [{ ...cause, type: cause.type?.replace(/^[a-z]+(?:\.(?=[A-Z]\w*\.)|(?=System\.))/, '') }];

@@ -11,6 +11,7 @@ const ANY_TYPE = /(?<=^|[:\]] |\t)((?:\w+[.\\]){1,20}[A-Z]\w*|[A-Z][a-z]+[A-Z]\w
 
 /** The last type in the line, because both a logger's own words and wrappers come before it. */
 function errorTypeIn(line: string): RegExpExecArray | null {
+  if (!line.includes('Error') && !line.includes('Exception')) return QUALIFIED_TYPE.exec(line);
   let last: RegExpExecArray | null = null;
   ERROR_TYPE.lastIndex = 0;
   for (let match = ERROR_TYPE.exec(line); match; match = ERROR_TYPE.exec(line)) {
