@@ -128,7 +128,7 @@ describe('reading an issue', () => {
   it('does not take a lagging replica for a deletion', async () => {
     const { github, issues } = await setUp();
     await issues.create(BUG);
-    github.fail(/^GET .*issues\/1$/, { status: 404, times: 3 });
+    github.fail(/^GET .*issues\/1$/, { status: 404, times: 4 });
     await expect(issues.get(1)).rejects.toThrow('404');
     expect(await issues.get(1)).toMatchObject({ number: 1 });
   });

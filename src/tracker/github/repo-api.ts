@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { MINUTE, SECOND } from '../../config/durations.ts';
 import type { GitHubApp, Grant } from './app.ts';
@@ -13,11 +12,12 @@ import {
   type Reply,
   send,
   unless,
+  untilTokenIsKnown,
 } from './transport.ts';
 
 /** A token lasts an hour. It is dropped early, so that one handed to git outlives the clone. */
 const TOKEN_USE = 45 * MINUTE;
-/** How long a new token or object may take to reach all of GitHub's replicas. */
+/** How long a new object may take to reach all of GitHub's replicas. */
 export const REPLICA_LAG = SECOND;
 
 const settingsSchema = z.object({
@@ -35,9 +35,16 @@ const settingsSchema = z.object({
 export type Settings = z.infer<typeof settingsSchema>;
 
 const graphqlSchema = z.object({
-  data: z.unknown().optional(),
+  data: z.looseObject({}).nullish(),
   errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).default([]),
 });
+
+/** What GitHub says to a token that it does not know, among other things. Such a request applied nothing. */
+function mayBeUnknownToken(error: unknown): boolean {
+  return (
+    hasStatus(error, 401, 404) || (hasStatus(error, 403, 422) && /not accessible by integration/i.test(error.message))
+  );
+}
 
 /** GitHub's API for one repository, with a token for no other. Paths are relative to the repository's. */
 export class RepoApi {
@@ -47,6 +54,9 @@ export class RepoApi {
   readonly permissions: Permissions;
   readonly grant: Cached<Grant>;
   readonly settings = cached(MINUTE, () => this.get('', settingsSchema));
+  /** The tokens that GitHub has taken, and those of which a refusal has been doubted once. */
+  readonly #known = new WeakSet<Grant>();
+  readonly #doubted = new WeakSet<Grant>();
 
   /** `ids` widens the token to these repositories, of which this one is the first. */
   constructor(app: GitHubApp, name: string, permissions: Permissions, ids?: number[]) {
@@ -105,28 +115,50 @@ export class RepoApi {
     return this.#graphql('writer', mutation, schema, variables);
   }
 
-  /** Runs `request` with a token. A 401 applied nothing: the token was revoked, or is too new to be known. */
+  /** Runs `request` with a token. A 401 to one that has worked means that it was revoked, so it is replaced. */
   async withToken(request: (grant: Grant) => Promise<Reply>): Promise<Reply> {
-    for (let attempt = 1; ; attempt++) {
-      const grant = await this.grant.get();
-      try {
-        return await request(grant);
-      } catch (error) {
-        if (!hasStatus(error, 401) || attempt === 3) throw error;
-        if (attempt === 1) this.grant.forget();
-        else await sleep(2 * REPLICA_LAG);
-      }
+    const grant = await this.grant.get();
+    try {
+      return await this.#onceKnown(grant, request);
+    } catch (error) {
+      if (!this.#known.has(grant) || !mayBeUnknownToken(error)) throw error;
+      if (hasStatus(error, 401)) this.grant.forget();
+      // One replica may still lag. Most refusals are true, so only a token's first is asked about again.
+      else if (this.#doubted.has(grant)) throw error;
+      this.#doubted.add(grant);
+      return this.#onceKnown(await this.grant.get(), request);
     }
+  }
+
+  /** Waits for a new token to start working. The repository's own page tells its 403 or 404 from a true one. */
+  async #onceKnown(grant: Grant, request: (grant: Grant) => Promise<Reply>): Promise<Reply> {
+    const { token, owner, repo } = grant;
+    const isUnknown = async (error: unknown): Promise<boolean> => {
+      if (this.#known.has(grant) || !mayBeUnknownToken(error)) return false;
+      if (hasStatus(error, 401)) return true;
+      const probe = send(this.app.reader, `GET /repos/${owner}/${repo}`, {}, token);
+      if (await probe.then(() => false, mayBeUnknownToken)) return true;
+      this.#known.add(grant);
+      return false;
+    };
+    const reply = await untilTokenIsKnown(() => request(grant), isUnknown);
+    this.#known.add(grant);
+    return reply;
   }
 
   async #graphql<T>(client: 'reader' | 'writer', query: string, schema: z.ZodType<T>, variables: Params): Promise<T> {
     // GitHub Enterprise Server has REST at /api/v3 and GraphQL at /api/graphql.
     const params = { baseUrl: this.app.apiUrl.replace(/\/v3$/, ''), query, variables };
-    const reply = await this.withToken(({ token }) => send(this.app[client], 'POST /graphql', params, token));
-    const { data, errors } = parseReply(graphqlSchema, reply);
-    const failure = errors.find(({ type }) => type !== 'NOT_FOUND');
-    if (failure) throw new GitHubError(failure.type ? 422 : 502, `GitHub's GraphQL API failed: ${failure.message}`);
-    return parseReply(schema, { url: reply.url, data });
+    const answer = await this.withToken(async (grant) => {
+      const reply = await send(this.app[client], 'POST /graphql', params, grant.token);
+      const { data, errors } = parseReply(graphqlSchema, reply);
+      const failure = errors.find(({ type }) => type !== 'NOT_FOUND');
+      if (failure) throw new GitHubError(failure.type ? 422 : 502, `GitHub's GraphQL API failed: ${failure.message}`);
+      if (data?.repository === null && !this.#known.has(grant))
+        throw new GitHubError(404, `${this.name} is out of reach`);
+      return { ...reply, data };
+    });
+    return parseReply(schema, answer);
   }
 
   async #read(path: string, params: Params): Promise<Reply> {

@@ -2,6 +2,7 @@ import { cloneRepository } from '../../code/git-workspace.ts';
 import type { Policy } from '../../code/policy.ts';
 import type { Workspace } from '../../code/workspace.ts';
 import { HOUR } from '../../config/durations.ts';
+import { messageOf } from '../../text/errors.ts';
 import type { Head, RepoFacts, Repository, Tracker } from '../tracker.ts';
 import { githubActors, selfIdLookup } from './actors.ts';
 import { type AppOptions, githubApp } from './app.ts';
@@ -13,6 +14,11 @@ import { type Access, TOKEN_PERMISSIONS } from './permissions.ts';
 import { readReviewRule } from './protection.ts';
 import { githubPulls } from './pulls.ts';
 import { RepoApi } from './repo-api.ts';
+import { untilTokenIsKnown } from './transport.ts';
+
+/** How git reports 404, 403 and 401: `remote: Repository not found.` */
+const TOKEN_REFUSED =
+  /Repository not found|access to repository not granted|Authentication failed|could not read Username/;
 
 async function readFacts(api: RepoApi): Promise<RepoFacts> {
   const settings = await api.settings.get();
@@ -28,7 +34,11 @@ async function readFacts(api: RepoApi): Promise<RepoFacts> {
 async function checkout(api: RepoApi, branch: string | undefined, policy: Policy): Promise<Workspace> {
   const { owner, repo } = await api.grant.get();
   const { token } = await api.app.grant(`${owner}/${repo}`, { contents: 'read' });
-  return cloneRepository({ url: `${api.app.webUrl}/${owner}/${repo}.git`, token, branch }, policy);
+  const remote = { url: `${api.app.webUrl}/${owner}/${repo}.git`, token, branch };
+  return untilTokenIsKnown(
+    () => cloneRepository(remote, policy),
+    (error) => TOKEN_REFUSED.test(messageOf(error)),
+  );
 }
 
 /** GitHub's issues, pull requests and code, as a GitHub App. `access` bounds what its tokens can do. */

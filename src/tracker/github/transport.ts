@@ -10,6 +10,8 @@ import { describeProblems, messageOf } from '../../text/errors.ts';
 /** Long enough for the one minute that a secondary limit asks for. A longer wait is left to the next run. */
 const LONGEST_RATE_LIMIT_WAIT = 65 * SECOND;
 const READ_RETRY_PAUSES = [0.25 * SECOND, SECOND];
+/** GitHub's own advice, for a token that has not reached all of its servers yet. */
+const NEW_TOKEN_PAUSES = [3 * SECOND, 10 * SECOND, 30 * SECOND];
 
 /** Later versions drop `merge_commit_sha`. */
 const API_VERSION = '2022-11-28';
@@ -100,15 +102,26 @@ export async function send(
   }
 }
 
-/** Tries again after a server error or a lost answer. Only for what is safe to repeat. */
-export async function persistently<T>(request: () => Promise<T>): Promise<T> {
-  for (const pause of READ_RETRY_PAUSES) {
+type Passes = (error: unknown) => boolean | Promise<boolean>;
+
+async function repeat<T>(request: () => Promise<T>, pauses: readonly number[], passes: Passes): Promise<T> {
+  for (const pause of pauses) {
     try {
       return await request();
     } catch (error) {
-      if (!hasStatus(error, 500, 502, 503, 504)) throw error;
+      if (!(await passes(error))) throw error;
       await sleep(pause);
     }
   }
   return request();
+}
+
+/** Tries again after a server error or a lost answer. Only for what is safe to repeat. */
+export function persistently<T>(request: () => Promise<T>): Promise<T> {
+  return repeat(request, READ_RETRY_PAUSES, (error) => hasStatus(error, 500, 502, 503, 504));
+}
+
+/** Tries again while a refusal says that the request's token `isUnknown`. A newer token would only start over. */
+export function untilTokenIsKnown<T>(request: () => Promise<T>, isUnknown: Passes): Promise<T> {
+  return repeat(request, NEW_TOKEN_PAUSES, isUnknown);
 }

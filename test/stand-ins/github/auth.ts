@@ -1,7 +1,7 @@
 import { randomBytes, verify } from 'node:crypto';
 import type { Repo } from './repo.ts';
 import { created } from './route.ts';
-import { allows, type GitHubState, KEYS, type Permissions, refuse, sameName } from './state.ts';
+import { allows, type GitHubState, KEYS, type Permissions, refuse, sameName, type Token } from './state.ts';
 import { iso, repoView } from './views.ts';
 
 export function checkJwt(github: GitHubState, credential: string) {
@@ -19,10 +19,18 @@ export function checkJwt(github: GitHubState, credential: string) {
   }
 }
 
-export function checkToken(github: GitHubState, credential: string) {
+/** A token as the replicas know it. One that is too new is unknown, or lacks its permissions or its repositories. */
+export function findToken(github: GitHubState, credential: string): Token | undefined {
   const token = github.tokens.get(credential);
-  return token && github.now() < token.expires ? token : refuse(401, 'Bad credentials');
+  if (!token || github.now() >= token.expires) return undefined;
+  if (github.now() >= token.knownAt) return token;
+  return { 401: undefined, 403: { ...token, permissions: {} }, 404: { ...token, repos: [] } }[
+    github.faults.tokenLag.status
+  ];
 }
+
+export const checkToken = (github: GitHubState, credential: string) =>
+  findToken(github, credential) ?? refuse(401, 'Bad credentials');
 
 export function appView({ app, url }: GitHubState) {
   const owner = { type: app.personal ? 'User' : 'Organization' };
@@ -71,7 +79,8 @@ export function createToken(github: GitHubState, installation: number, wanted: T
   }
   const token = `${'ghs'}_${github.app.id}_${randomBytes(30).toString('hex')}`;
   const expires = github.now() + 3_600_000;
-  github.tokens.set(token, { repos: named.length > 0 ? named : own, permissions, expires });
+  const knownAt = github.faults.tokenLag.lasts && github.now() + github.faults.tokenLag.lasts;
+  github.tokens.set(token, { repos: named.length > 0 ? named : own, permissions, expires, knownAt });
   const repositories = named.length > 0 ? named.map(repoView) : undefined;
   return created({ token, expires_at: iso(expires), permissions, repositories });
 }

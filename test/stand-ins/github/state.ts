@@ -84,6 +84,8 @@ export interface Token {
   repos: Repo[];
   permissions: Permissions;
   expires: number;
+  /** Until then GitHub's replicas have not heard of it. */
+  knownAt: number;
 }
 
 /** Ends a request with GitHub's status and message. */
@@ -155,6 +157,8 @@ export class GitHubState {
   faults = {
     /** Listings of issues and pull requests show the state of this many milliseconds ago. */
     listingLag: 0,
+    /** A new token is refused with this status for this many milliseconds. */
+    tokenLag: { status: 404 as 401 | 403 | 404, lasts: 0 },
     /** Labels are dropped without an error. */
     dropsLabels: false,
     /** Clones fail with a message that holds the token. */

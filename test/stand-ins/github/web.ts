@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import type { IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import type { Exchange } from './api.ts';
+import { findToken } from './auth.ts';
 import { manifestPage } from './manifest.ts';
 import type { GitHubState } from './state.ts';
 
@@ -27,8 +28,8 @@ export async function answerGit(github: GitHubState, exchange: Exchange, request
   exchange.repo = repo?.name;
   const basic = /^basic (.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
   const credential = Buffer.from(basic, 'base64').toString().split(':')[1];
-  const token = github.tokens.get(credential);
-  if (!token || token.expires <= github.now()) {
+  const token = findToken(github, credential);
+  if (!token) {
     return plain(401, 'Invalid username or token.', { 'www-authenticate': 'Basic realm="GitHub"' });
   }
   if (github.faults.cloneEchoesToken) return plain(403, `Token ${credential} (Basic ${basic}) was refused.`);
