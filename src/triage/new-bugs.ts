@@ -155,7 +155,6 @@ async function fileBug(run: TriageRun, owners: Owners, bug: WaitingBug, route: R
   if (added !== 'file-apart') return 'waiting' in added ? added : joined(run, filing, bug, added);
   const opened = await openIssue(run, filing);
   if ('waiting' in opened) return opened;
-  owners.learn(opened.issue);
 
   const { handle } = bug.waiting;
   if (handle && opened.url)
@@ -173,6 +172,8 @@ export async function fileNewBugs(run: TriageRun, repos: ReadonlyMap<string, Own
     const failures = failed.get(bug.repo) ?? 0;
     if (!owners || route?.repo !== bug.repo || isHeld(run.history, bug) || failures >= MOST_FAILURES) continue;
     const result = await isolated(run, bug.repo, () => fileBug(run, owners, bug, route));
+    // Even a filing that failed or must wait may have created its issue, which the next bugs must find.
+    owners.learn(owners.index.find(bug.fingerprint)?.number ?? 0);
     if (!result) failed.set(bug.repo, failures + 1);
     else if ('waiting' in result) waits[result.waiting] = (waits[result.waiting] ?? 0) + 1;
     else link(bug, result);

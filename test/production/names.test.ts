@@ -85,7 +85,7 @@ describe('after a change of the rules', () => {
     Object.assign(config.routes[0], { service: 'store' });
     occur();
     pass(30 * MINUTE);
-    github.fail(/^GET .*\/issues$/, { status: 422 });
+    github.fail(/^GET .*\/issues\?/, { status: 422 });
     expect((await command('triage')).status).toBe(1);
     await triage();
     expect(shop.issues.map((issue) => namesOn(issue).length)).toEqual([2]);
