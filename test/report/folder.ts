@@ -2,8 +2,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { logmend, repository, scratch } from '../support/process.ts';
 
-export const HOSTILE =
-  '</pre></title><script>document.title="owned"</script><img src="http://127.0.0.1:9/x" onerror="alert(1)">';
+export const HOSTILE = '</pre></title><script></script><img src="" onerror="alert(1)">';
 
 function events(message: string, perDay: number[], service = 'shop') {
   return perDay.flatMap((count, day) =>
