@@ -1,8 +1,8 @@
 import type { Config, Route } from '../config/schema.ts';
-import { forkName, isOwnedBy } from '../tracker/github/fork.ts';
 import type { Inspection } from '../tracker/github/inspect.ts';
 import type { Settings } from '../tracker/github/repo-api.ts';
 import { type CheckResult, examine, type Finding, failed, ok, warning } from './findings.ts';
+import { checkFork, judgeForkRules } from './fork-checks.ts';
 import { judgeWorkflows } from './workflows.ts';
 
 export const ASK_AGAIN =
@@ -47,21 +47,6 @@ function judgeAutoMerge(allowed: boolean | undefined): CheckResult {
   );
 }
 
-function checkFork(name: string, repository: Inspection, owner: string): Promise<Finding> {
-  const fork = forkName(name, owner);
-  const beside = isOwnedBy(name, owner);
-  const remedy = `Fork ${name} as ${fork}, ${beside ? '' : 'make the App public, '}and install the App on the fork.`;
-  return examine(name, 'fork', remedy, async () => {
-    const settings = await repository.fork(owner);
-    if (settings.archived) return failed(`${fork} is archived`, 'Unarchive it.');
-    if (beside || !settings.private) return ok(`the App can push to ${fork}`);
-    return warning(
-      `${fork} is private and in another account, so GitHub may refuse pull requests from it`,
-      `Fork it as ${name}-logmend instead, with the repository's owner as forkOwner.`,
-    );
-  });
-}
-
 /** The settings of a repository that the App is installed on. */
 export async function checkRepository(name: string, repository: Inspection, config: Config): Promise<Finding[]> {
   const settings = await repository.settings();
@@ -71,6 +56,8 @@ export async function checkRepository(name: string, repository: Inspection, conf
   const forkOwners = new Set(routes.flatMap(({ forkOwner }) => forkOwner ?? []));
   const check = (what: string, judge: () => CheckResult | Promise<CheckResult>): Promise<Finding> =>
     examine(name, what, ASK_AGAIN, judge);
+  const judgeForkCi = async (): Promise<CheckResult> =>
+    judgeForkRules(await repository.forkRules(), await repository.workflows(settings.default_branch));
   return Promise.all([
     check('private', () => judgeVisibility(settings, routes)),
     check('issues', () => judgeFeatures(settings, pushes)),
@@ -81,5 +68,6 @@ export async function checkRepository(name: string, repository: Inspection, conf
       return judgeWorkflows((await Promise.all(branches.map(repository.workflows))).flat(), pushes);
     }),
     ...[...forkOwners].map((owner) => checkFork(name, repository, owner)),
+    ...(forkOwners.size > 0 && settings.private ? [check('fork CI', judgeForkCi)] : []),
   ]);
 }

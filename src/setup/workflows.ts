@@ -1,6 +1,4 @@
-import { parseDocument } from 'yaml';
-import { z } from 'zod';
-import type { Workflow } from '../tracker/github/inspect.ts';
+import { triggersOf, type Workflow } from '../tracker/github/workflows.ts';
 import { type CheckResult, failed, ok, warning } from './findings.ts';
 
 /** These run with the repository's secrets, even for a pull request that is itself given none. */
@@ -8,15 +6,10 @@ const PRIVILEGED = ['pull_request_target', 'workflow_run'];
 const PULL_REQUEST_CODE =
   /\bref:.*(pull_request\.(head|merge_commit_sha)|head_(ref|sha|branch|commit)|refs\/pull\/)|gh pr checkout/;
 
-const triggersSchema = z.object({
-  on: z.union([z.string().transform((one) => [one]), z.array(z.string()), z.looseObject({}).transform(Object.keys)]),
-});
-
-function privilegedTriggers({ text }: Workflow): string[] {
-  const document = parseDocument(text);
-  const triggers = document.errors.length === 0 ? triggersSchema.safeParse(document.toJS()).data?.on : undefined;
+function privilegedTriggers(workflow: Workflow): string[] {
+  const triggers = triggersOf(workflow);
   // What cannot be parsed here may still run there.
-  return PRIVILEGED.filter((trigger) => (triggers ?? text).includes(trigger));
+  return PRIVILEGED.filter((trigger) => (triggers ? trigger in triggers : workflow.text.includes(trigger)));
 }
 
 /** `pushes`: whether a route opens pull requests in the repository. */

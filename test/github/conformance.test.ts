@@ -30,6 +30,7 @@ async function tour() {
     () => app.registration(),
     () => inspectRepository(app, 'acme/shop').workflows('main'),
     () => inspectRepository(app, 'acme/shop').allowsAutoMerge(),
+    () => inspectRepository(app, 'acme/shop').forkRules(),
     () => issues.create(BUG),
     () => issues.comment(1, 'Again.'),
     () => issues.editComment(1, comment.id, 'Twice.'),

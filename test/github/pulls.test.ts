@@ -86,7 +86,7 @@ describe('pull requests', () => {
   });
 
   it('come from a fork, which alone is pushed to, and outlive it', async () => {
-    const { github, shop, writer, pulls, code } = await setUp();
+    const { github, shop, writer, pulls, code } = await setUp({ public: true });
     const fork = github.fork(shop, 'acme-bots');
     const head = { ...HEAD, forkOwner: 'acme-bots' };
     await pulls.createBranch(head, commitOn(writer.push('main', { 'later.js': '' })));
@@ -169,43 +169,5 @@ describe('activity', () => {
       { author: { login: 'writer', canWrite: true }, text: 'Not yet.\n\ncart.js:1 Round down.' },
       { author: { login: 'outsider', canWrite: false }, text: 'Add a script.' },
     ]);
-  });
-});
-
-describe('CI', () => {
-  it.each([
-    [[], [], 'none'],
-    [['skipped', 'neutral'], [], 'none'],
-    [['success', 'skipped'], [], 'green'],
-    [[], ['success'], 'green'],
-    [['success'], ['pending'], 'pending'],
-    [['success', 'cancelled'], [], 'pending'],
-    [['action_required'], [], 'pending'],
-    [['pending', 'timed_out'], [], 'red'],
-    [['success'], ['error'], 'red'],
-    [[...Array(120).fill('success'), 'failure'], [], 'red'],
-  ])('reads check runs and statuses together (%#)', async (runs, statuses, status) => {
-    const { shop, pulls } = await setUp();
-    shop.setChecks('main', [
-      ...runs.map((result) => ({ name: result, result })),
-      ...statuses.map((result) => ({ name: result, result, kind: 'status' as const })),
-    ]);
-    const failed = status === 'red' ? [[...runs, ...statuses].at(-1)] : [];
-    expect(await pulls.checks('main')).toEqual({ status, failed });
-  });
-
-  it('explains failures by summary, annotation and the log up to its error', async () => {
-    const { shop, pulls } = await setUp();
-    const log = `${'installing\n'.repeat(500)}expected 3, got NaN\n##[error]exit code 1\n${'cleaning\n'.repeat(500)}`;
-    shop.setChecks('main', [
-      { name: 'build', result: 'success', log: 'All well' },
-      { name: 'test', result: 'failure', log, annotations: [{ path: 'cart.js', line: 4, message: 'Not a number' }] },
-      { name: 'expired', result: 'failure', summary: '2 problems' },
-      { name: 'jenkins', result: 'failure', kind: 'status', summary: 'Build 9 failed' },
-    ]);
-    expect(await pulls.failureOutput(shop.git.tip('main') as string)).toBe(
-      `Failed: test\ncart.js:4 Not a number\n${'installing\n'.repeat(118)}expected 3, got NaN\n##[error]exit code 1` +
-        '\n\nFailed: expired\n2 problems\n\nFailed: jenkins\nBuild 9 failed',
-    );
   });
 });

@@ -46,13 +46,25 @@ describe("doctor's view of a repository", () => {
     expect(await problems(github, { allowPublic: true, push: 'fork', forkOwner: 'acme-bots' })).toEqual([]);
   });
 
-  it('prefers a private fork in the same organisation', async () => {
+  it('takes a private fork only in the same organisation', async () => {
     const { github, shop } = await setUp();
     for (const owner of ['acme', 'acme-bots']) github.fork(shop, owner);
     expect(await problems(github, { push: 'fork', forkOwner: 'acme' })).toEqual([]);
     expect(await problems(github, { push: 'fork', forkOwner: 'acme-bots' })).toEqual([
-      expect.stringContaining('warning fork'),
+      expect.stringContaining('failed fork'),
     ]);
+  });
+
+  it.each([
+    [{ run: true }, []],
+    [{}, ["warning fork CI: a fork's pull requests run no workflow, so fixes are not tested"]],
+    [{ run: true, approval: true }, ["warning fork CI: a fork's workflows wait for approval"]],
+    [{ run: true, secrets: true }, ["failed fork CI: a fork's unreviewed code is given secrets"]],
+    [{ run: true, writeToken: true }, ["failed fork CI: a fork's unreviewed code is given a write token"]],
+  ])("reads how a private repository runs a fork's workflows: %j", async (forkWorkflows, found) => {
+    const { github, shop } = await setUp({ forkWorkflows, files: { '.github/workflows/ci.yml': 'on: pull_request' } });
+    github.fork(shop, 'acme');
+    expect(await problems(github, { push: 'fork', forkOwner: 'acme' })).toEqual(found);
   });
 
   it('only warns of a new name, and of no review where nothing is fixed', async () => {

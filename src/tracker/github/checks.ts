@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import type { Checks } from '../../issue/types.ts';
+import { tipOf } from './commits.ts';
 import { readLogEnd } from './job-log.ts';
 import type { RepoApi } from './repo-api.ts';
+import { latestRuns, liveRuns, readWorkflowRuns, seriesOf, type WorkflowRun } from './workflow-runs.ts';
 
 type Result = 'passed' | 'failed' | 'skipped' | 'pending';
 
@@ -15,6 +17,9 @@ const RESULTS: Record<string, Result> = {
   neutral: 'skipped',
   skipped: 'skipped',
 };
+const COMMIT = /^[0-9a-f]{40}$/;
+/** The events whose workflows test a change. Others label it, review it or follow a review. */
+const TEST_EVENTS = ['pull_request', 'push'];
 const MOST_FAILURES_EXPLAINED = 5;
 const MOST_ANNOTATIONS = 20;
 
@@ -24,8 +29,10 @@ const runSchema = z.object({
   name: z.string(),
   conclusion: text,
   app: z.object({ slug: text }).nullish(),
+  check_suite: z.object({ id: z.number() }).nullish(),
   output: z.object({ title: text, summary: text, text, annotations_count: z.number() }),
 });
+type CheckRun = z.infer<typeof runSchema>;
 const statusSchema = z.object({ context: z.string(), state: z.string(), description: text });
 const annotationSchema = z.object({ path: z.string(), start_line: z.number(), annotation_level: text, message: text });
 
@@ -46,14 +53,49 @@ async function readAnnotations(api: RepoApi, id: number): Promise<string[]> {
     .map(({ path, start_line, message }) => `${path}:${start_line} ${message ?? ''}`);
 }
 
-/** CI reports through check runs or through commit statuses, and each listing shows only its own kind. */
-async function listChecks(api: RepoApi, ref: string): Promise<Check[]> {
+const resultOf = (word: string | null | undefined): Result => RESULTS[word ?? ''] ?? 'pending';
+
+/** GitHub lists the jobs of every run of a workflow, and two workflows may have a job of one name. */
+function latestJobs(jobs: readonly CheckRun[], workflows: readonly WorkflowRun[]): CheckRun[] {
+  const latest = new Map<string, CheckRun[]>();
+  for (const run of liveRuns(workflows)) {
+    const own = jobs.filter((job) => job.check_suite?.id === run.check_suite_id);
+    for (const { name } of own) {
+      const key = `${seriesOf(run)} ${name}`;
+      const isOpen = (latest.get(key) ?? []).every((job) => resultOf(job.conclusion) === 'skipped');
+      if (isOpen)
+        latest.set(
+          key,
+          own.filter((job) => job.name === name),
+        );
+    }
+  }
+  const suites = new Set(workflows.map((run) => run.check_suite_id));
+  const counted = new Set([...latest.values()].flat());
+  return jobs.filter((job) => counted.has(job) || !job.check_suite || !suites.has(job.check_suite.id));
+}
+
+/** The workflows that are still to test the commit, or that ended without doing so. */
+function unfinishedRuns(workflows: readonly WorkflowRun[], jobs: readonly CheckRun[]): WorkflowRun[] {
+  return latestRuns(liveRuns(workflows)).filter(({ event, conclusion, check_suite_id }) => {
+    const hasJobs = jobs.some((job) => job.check_suite?.id === check_suite_id);
+    // A workflow that cannot start fails with no jobs, which says nothing of the code.
+    const hasResult = conclusion === 'success' || (hasJobs && resultOf(conclusion) !== 'pending');
+    return TEST_EVENTS.includes(event) && !hasResult;
+  });
+}
+
+/** CI reports through check runs, commit statuses and workflow runs, and each listing shows only its own kind. */
+async function listChecks(api: RepoApi, revision: string): Promise<{ checks: Check[]; unfinished: WorkflowRun[] }> {
+  const ref = COMMIT.test(revision) ? revision : ((await tipOf(api, revision)) ?? revision);
+  // Workflows are read first, so that one that has ended has all its jobs in the later listing.
+  const workflows = await readWorkflowRuns(api, ref);
   const runs = await api.list('/commits/{ref}/check-runs', runsPage, { ref, filter: 'latest' });
   const statuses = await api.list('/commits/{ref}/status', statusesPage, { ref });
-  return [
-    ...runs.map(({ id, name, conclusion, app, output }) => ({
+  const checks = [
+    ...latestJobs(runs, workflows ?? []).map(({ id, name, conclusion, app, output }) => ({
       name,
-      result: RESULTS[conclusion ?? ''] ?? 'pending',
+      result: resultOf(conclusion),
       explain: async () => [
         output.title,
         output.summary,
@@ -65,22 +107,23 @@ async function listChecks(api: RepoApi, ref: string): Promise<Check[]> {
     })),
     ...statuses.map(({ context, state, description }) => ({
       name: context,
-      result: RESULTS[state] ?? 'pending',
+      result: resultOf(state),
       explain: async () => [description],
     })),
   ];
+  return { checks, unfinished: unfinishedRuns(workflows ?? [], runs) };
 }
 
 export async function readChecks(api: RepoApi, ref: string): Promise<Checks> {
-  const checks = await listChecks(api, ref);
+  const { checks, unfinished } = await listChecks(api, ref);
   const failed = [...new Set(checks.filter(({ result }) => result === 'failed').map(({ name }) => name))];
   if (failed.length > 0) return { status: 'red', failed };
-  if (checks.some(({ result }) => result === 'pending')) return { status: 'pending', failed };
+  if (unfinished.length > 0 || checks.some(({ result }) => result === 'pending')) return { status: 'pending', failed };
   return { status: checks.some(({ result }) => result === 'passed') ? 'green' : 'none', failed };
 }
 
 export async function readFailureOutput(api: RepoApi, commit: string): Promise<string> {
-  const failures = (await listChecks(api, commit)).filter(({ result }) => result === 'failed');
+  const failures = (await listChecks(api, commit)).checks.filter(({ result }) => result === 'failed');
   const sections: string[] = [];
   for (const [index, { name, explain }] of failures.entries()) {
     const details = index < MOST_FAILURES_EXPLAINED ? await explain() : [];

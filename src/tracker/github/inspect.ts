@@ -1,24 +1,9 @@
-import { z } from 'zod';
 import type { GitHubApp } from './app.ts';
 import { tipOf } from './commits.ts';
 import { openFork } from './fork.ts';
 import { type ReviewRule, readReviewRule } from './protection.ts';
 import { RepoApi, type Settings } from './repo-api.ts';
-
-const WORKFLOWS = `query Workflows($owner: String!, $repo: String!, $folder: String!) {
-  repository(owner: $owner, name: $repo) {
-    object(expression: $folder) { ... on Tree { entries { name object { ... on Blob { text } } } } }
-  }
-}`;
-const entrySchema = z.object({ name: z.string(), object: z.object({ text: z.string().nullish() }).nullable() });
-const workflowsSchema = z.object({
-  repository: z.object({ object: z.object({ entries: z.array(entrySchema).nullish() }).nullable() }),
-});
-
-export interface Workflow {
-  name: string;
-  text: string;
-}
+import { type ForkRules, readForkRules, readWorkflows, type Workflow } from './workflows.ts';
 
 /** How a repository is set up. Each question is asked apart, so that one refusal leaves the others answered. */
 export interface Inspection {
@@ -27,15 +12,9 @@ export interface Inspection {
   hasBranch(branch: string): Promise<boolean>;
   reviewRule(branch: string): Promise<ReviewRule>;
   workflows(branch: string): Promise<Workflow[]>;
+  forkRules(): Promise<ForkRules | undefined>;
   /** Throws unless `owner` has a fork that the App can push to. */
   fork(owner: string): Promise<Settings>;
-}
-
-async function readWorkflows(api: RepoApi, branch: string): Promise<Workflow[]> {
-  const { repository } = await api.query(WORKFLOWS, workflowsSchema, { folder: `${branch}:.github/workflows` });
-  return (repository.object?.entries ?? [])
-    .filter(({ name }) => /\.ya?ml$/.test(name))
-    .map(({ name, object }) => ({ name, text: object?.text ?? '' }));
 }
 
 /** It only reads, though GitHub shows merge settings only to a token that could write. */
@@ -49,6 +28,7 @@ export function inspectRepository(app: GitHubApp, name: string): Inspection {
     hasBranch: async (branch) => (await tipOf(code, branch)) !== undefined,
     reviewRule: (branch) => readReviewRule(code, branch),
     workflows: (branch) => readWorkflows(code, branch),
+    forkRules: () => readForkRules(code),
     fork: async (owner) => (await openFork(api, owner, pushing)).settings.get(),
   };
 }

@@ -1,4 +1,5 @@
 import { appView, checkJwt, checkToken, createToken, installationView } from './auth.ts';
+import { CHECK_ROUTES } from './check-routes.ts';
 import { CODE_ROUTES } from './code-routes.ts';
 import { graphql } from './graphql.ts';
 import { ISSUE_ROUTES } from './issue-routes.ts';
@@ -9,7 +10,7 @@ import { type Call, demand, matchRoute } from './route.ts';
 import { type GitHubState, refuse, sameName } from './state.ts';
 import { userView } from './views.ts';
 
-export const ROUTES = [...ISSUE_ROUTES, ...PULL_ROUTES, ...CODE_ROUTES];
+export const ROUTES = [...ISSUE_ROUTES, ...PULL_ROUTES, ...CHECK_ROUTES, ...CODE_ROUTES];
 
 /** One entry of the log of requests. */
 export interface Exchange {

@@ -86,13 +86,18 @@ function getRef({ repo, params }: Call) {
   return refView(branch, repo.git.tip(branch) ?? refuse(404, 'Not Found'));
 }
 
-function createRef({ github, repo, body }: Call) {
+function createRef({ github, repo, token, body }: Call) {
   const branch = /^refs\/heads\/(.+)/.exec(body.ref)?.[1] ?? refuse(422, 'Reference name is not valid');
   if (repo.git.tip(branch)) refuse(422, 'Reference already exists');
   if (repo.git.branches().some((other) => other.startsWith(`${branch}/`) || branch.startsWith(`${other}/`))) {
     refuse(422, 'Reference update failed');
   }
-  repo.setBranch(github.bot, branch, repo.git.resolve(body.sha) ?? refuse(422, 'Object does not exist'));
+  const commit = repo.git.resolve(body.sha) ?? refuse(422, 'Object does not exist');
+  // GitHub demands this "far from the default branch". How far is not documented, so here it is any other workflow.
+  const workflowsAt = (ref: string) => repo.git.attempt(['rev-parse', `${ref}:.github/workflows`]);
+  const { defaultBranch } = repo.settings;
+  if (workflowsAt(commit) && workflowsAt(commit) !== workflowsAt(defaultBranch)) demand(token, 'workflows:write');
+  repo.setBranch(github.bot, branch, commit);
   return created(refView(branch, body.sha));
 }
 

@@ -12,8 +12,8 @@ function createPull({ github, repo, token, body }: Call) {
   const isHead = (other: Repo) =>
     body.head_repo ? sameName(other.name, body.head_repo) : sameName(other.owner, owner);
   const headRepo = network.find(isHead) ?? invalid({ field: 'head', code: 'invalid' });
-  // GitHub may say the same of a private fork in another account, which no token could cover.
-  if (headRepo.owner === repo.owner && !token.repos.includes(headRepo))
+  // No token covers a private fork in another account.
+  if ((headRepo.owner === repo.owner || !headRepo.settings.public) && !token.repos.includes(headRepo))
     invalid({ message: 'not all refs are readable' });
   if (headRepo !== repo && body.maintainer_can_modify !== false) {
     invalid({ field: 'fork_collab', code: 'custom', message: "Fork collab can't be granted without permission" });
@@ -54,54 +54,6 @@ function listLineComments(call: Call) {
   return paged(call, comments);
 }
 
-function checksOf({ repo, params }: Call) {
-  const commit = repo.git.resolve(params.ref) ?? refuse(422, `No commit found for SHA: ${params.ref}`);
-  return repo.checks.get(commit) ?? [];
-}
-
-function listRuns(call: Call) {
-  const runs = checksOf(call).filter(({ kind }) => kind !== 'status');
-  const views = paged(call, runs).map(({ id, name, result, kind, summary = null, annotations = [] }) => ({
-    id,
-    name,
-    status: result === 'pending' ? 'in_progress' : 'completed',
-    conclusion: result === 'pending' ? null : result,
-    app: { slug: kind === 'actions' ? 'github-actions' : 'other-ci' },
-    output: { title: null, summary, text: null, annotations_count: annotations.length },
-  }));
-  return { total_count: runs.length, check_runs: views };
-}
-
-function combinedStatus(call: Call) {
-  const statuses = checksOf(call).filter(({ kind }) => kind === 'status');
-  const results = statuses.map(({ result }) => result);
-  const waiting = results.length === 0 || results.includes('pending');
-  return {
-    state: results.includes('failure') || results.includes('error') ? 'failure' : waiting ? 'pending' : 'success',
-    total_count: statuses.length,
-    statuses: paged(call, statuses).map(({ name, result, summary = null }) => ({
-      context: name,
-      state: result,
-      description: summary,
-    })),
-  };
-}
-
-const checkWithId = ({ repo }: Call, id: string) =>
-  [...repo.checks.values()].flat().find((check) => check.id === Number(id)) ?? refuse(404, 'Not Found');
-
-function listAnnotations(call: Call) {
-  const { annotations = [] } = checkWithId(call, call.params.check_run_id);
-  const views = annotations.map(({ path, line, message }) => ({ path, start_line: line, message }));
-  return paged(call, views).map((view) => ({ ...view, annotation_level: 'failure' }));
-}
-
-function redirectToLog(call: Call) {
-  const { id, log } = checkWithId(call, call.params.job_id);
-  if (log === undefined) refuse(410, 'The log has expired');
-  refuse(302, 'Found', { headers: { location: `${call.github.url}/job-logs/${id}` } });
-}
-
 function listPulls(call: Call) {
   return paged(call, listing(call, call.repo.pulls)).map((item) => pullView(call.repo, item));
 }
@@ -114,8 +66,4 @@ export const PULL_ROUTES: Route[] = [
   ['GET /pulls/{pull_number}/reviews', 'pull_requests:read', listReviews],
   ['GET /pulls/{pull_number}/comments', 'pull_requests:read', listLineComments],
   ['POST /pulls/{pull_number}/requested_reviewers', 'pull_requests:write', requestReviewers],
-  ['GET /commits/{ref}/check-runs', 'checks:read', listRuns],
-  ['GET /commits/{ref}/status', 'statuses:read', combinedStatus],
-  ['GET /check-runs/{check_run_id}/annotations', 'checks:read', listAnnotations],
-  ['GET /actions/jobs/{job_id}/logs', 'actions:read', redirectToLog],
 ];

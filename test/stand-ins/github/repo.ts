@@ -24,6 +24,8 @@ const DEFAULTS = {
   appCanBypass: false,
   autoMerge: false,
   drafts: true,
+  /** What a private repository does with pull requests from forks. By default it runs no workflow for them. */
+  forkWorkflows: {} as { run?: boolean; secrets?: boolean; writeToken?: boolean; approval?: boolean },
   teams: [] as string[],
   files: { 'README.md': 'A service.\n' } as Files,
   parent: undefined as Repo | undefined,

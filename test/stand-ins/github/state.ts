@@ -74,7 +74,12 @@ export interface Check {
   name: string;
   /** A check run's conclusion or a status's state. `pending` has not finished. */
   result: string;
-  kind?: 'actions' | 'run' | 'status';
+  /** `jobless` is a workflow run that has no check run: it is queued, awaits approval or failed to start. */
+  kind?: 'actions' | 'jobless' | 'run' | 'status';
+  /** Which workflow run an Actions job is in. Default: the first of `CI`, on `pull_request`. */
+  workflow?: string;
+  event?: string;
+  run?: number;
   summary?: string;
   annotations?: { path: string; line: number; message: string }[];
   log?: string;
