@@ -20,6 +20,8 @@ export interface Identity {
   service: string;
   /** The root cause as this event words it, on one line. */
   title: string;
+  /** The title's message alone, without the type and the place. */
+  said: string;
   type?: string;
   /** The blamed function, with the route or the upstream where that stands in for it. */
   function?: string;
@@ -42,7 +44,7 @@ interface IdentityOptions {
   context?: EventContext;
 }
 
-type Bug = Omit<Identity, 'title' | 'trace' | 'path' | 'upstream'>;
+type Bug = Omit<Identity, 'title' | 'said' | 'trace' | 'path' | 'upstream'>;
 
 /** A message that is masked as a whole. */
 const ANY_VALUE = '0';
@@ -172,6 +174,7 @@ export function identityOf(service: string, text: string, options: IdentityOptio
     fingerprint: bug.fingerprint,
     service,
     title,
+    said: said || (cause.wrapperMessage ?? ''),
     type: bug.type,
     function: bug.function,
     message: bug.message,

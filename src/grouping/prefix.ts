@@ -2,7 +2,7 @@
 import { type Level, levelNamed, levelOf, levelOfLetter } from './levels.ts';
 
 const HEADER_CHARS = 240;
-const MOST_FIELDS = 24;
+const MOST_FIELDS = 16;
 
 const DATE = [
   String.raw`\d{4}[-/.]\d\d?[-/.]\d\d?`, // 2027-01-02
@@ -34,7 +34,7 @@ const NEXT_WORD = new RegExp(
   String.raw`(?:[^${LETTER}"'{\d_]|[${LETTER}]*[\d_][\w${LETTER}]*(?![\w${LETTER}]))*([${LETTER}]+)(?![\w${LETTER}])`,
   'y',
 );
-const PLAIN_WORD_BEFORE = /(?<=^|\s)\p{L}+(?= +\p{L})/uy;
+const NEXT_IS_WORD = new RegExp(` +[${LETTER}]`, 'y');
 /** Level names that are also ordinary words or tags, which only capitals make a level. */
 const ONLY_IN_CAPITALS =
   /^(?:log|note|config|fine|success|attention|http|grave|alert|exception|panic|fehler|erreur|erro|errore|hata|ошибка)$/i;
@@ -63,7 +63,8 @@ interface Found {
 /** A header may name a host and a program in plain words, but only after its time or its process's number. */
 const PLAIN_WORDS_AFTER_TIME = 3;
 
-function findLevel(line: string): Found | undefined {
+/** The level that a line's header names in a word, and where. */
+export function findLevel(line: string): Found | undefined {
   let plainWords = 0;
   NEXT_WORD.lastIndex = 0;
   for (let field = 0; field < MOST_FIELDS && NEXT_WORD.lastIndex < HEADER_CHARS; field++) {
@@ -72,10 +73,10 @@ function findLevel(line: string): Found | undefined {
     const end = NEXT_WORD.lastIndex;
     const start = end - word.length;
     const level = levelNamed(word);
-    const isMarked = plainWords === 0 || line[end] === ']' || word === word.toUpperCase();
-    if (level && isMarked && standsAlone(line, start, word)) return { level, start, end, word };
-    PLAIN_WORD_BEFORE.lastIndex = start;
-    if (!PLAIN_WORD_BEFORE.test(line) || /^(?:npm|PHP|[AP]M|UTC)$/.test(word)) continue;
+    const isMarked = level && (plainWords === 0 || line[end] === ']' || word === word.toUpperCase());
+    if (isMarked && standsAlone(line, start, word)) return { level, start, end, word };
+    if (line[end] !== ' ' || (start > 0 && line.charCodeAt(start - 1) > 0x20)) continue;
+    if (endOf(NEXT_IS_WORD, line, end) === end || /^(?:npm|PHP|[AP]M|UTC)$/.test(word)) continue;
     if (line.lastIndexOf('[', start) > line.lastIndexOf(']', start)) continue;
     if (++plainWords > (/^\d+ /.test(line) || hasTime(line) ? PLAIN_WORDS_AFTER_TIME : 0)) break;
   }
@@ -119,7 +120,9 @@ function endOf(field: RegExp, line: string, from: number): number {
 /** `Payment ERROR: declined` and `db.local:80 error: gone` have a level, but all of them is the message. */
 function isInSentence(head: string, { word, start }: Found, timeEnd: number): boolean {
   const before = head.slice(timeEnd, start).replace(/\[[^\]]*\]?|PHP $/g, '');
-  return word === word.toUpperCase() ? /(?:^|\s)\p{Lu}\p{L}+:? $/u.test(before) : /\p{L}{2}/u.test(before);
+  return word === word.toUpperCase()
+    ? /(?:^|\s)\p{Lu}\p{L}+:? $/u.test(before)
+    : /\p{L}{2}|\d\.\d+:\d+ $/u.test(before);
 }
 
 /** Where the time or the level ends, whichever is later. Zero where the line has neither. */
@@ -138,19 +141,27 @@ function stampEnd(line: string): number {
 const NESTED_LEVEL = /^(?:PHP \w+(?: error)?:|\w+[:\t]|[A-Z]+ )/;
 const MOST_NESTED = 3;
 
+/** Several stages ask about one line in a row. */
+let last = { line: '', message: '' };
+
 /** The line without what a logger puts before a message. */
-export function withoutPrefix(line: string, depth = 0): string {
+export function withoutPrefix(line: string): string {
+  if (line !== last.line) last = { line, message: messageOf(line, 0) };
+  return last.message;
+}
+
+function messageOf(line: string, depth: number): string {
   const text = line.trim();
   let start = stampEnd(text);
   if (start === 0) return text;
   // After `Error: `, a dotted name or a bracket is the message's own.
   const hasFields = !text.startsWith(': ', start) || /[\dZ\]]/.test(text.charAt(start - 1));
-  for (let field = 0; hasFields && field < MOST_FIELDS; field++) {
+  for (let field = 0; hasFields && field < 2 * MOST_FIELDS; field++) {
     const end = endOf(LATER_FIELD, text, start);
     if (end === start) break;
     start = end;
   }
   const message = text.slice(start).replace(/^:?\s*/, '');
   // One logger's line may be another's message.
-  return depth < MOST_NESTED && NESTED_LEVEL.test(message) ? withoutPrefix(message, depth + 1) : message;
+  return depth < MOST_NESTED && NESTED_LEVEL.test(message) ? messageOf(message, depth + 1) : message;
 }

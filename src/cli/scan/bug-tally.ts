@@ -2,6 +2,7 @@ import type { Identity } from '../../grouping/fingerprint.ts';
 import { EchoLists } from '../../sources/echo-lists.ts';
 import type { Echo } from '../../sources/source.ts';
 import type { ErrorEvent } from '../../sources/stages/echoes.ts';
+import { withoutFrames } from '../../sources/stages/line-kinds.ts';
 import { truncate } from '../../text/clip.ts';
 import { UsageError } from '../../text/errors.ts';
 import { withCommas } from '../../text/numbers.ts';
@@ -119,7 +120,7 @@ export class BugTally {
     this.rows.set(fingerprint, row);
     this.services.push(printable);
     // A copy, since a string that was cut from an event keeps the whole event in memory.
-    this.titles.push(Buffer.from(printableTitle(redactExcerpt(title, text))).toString());
+    this.titles.push(Buffer.from(printableTitle(redactExcerpt(title, withoutFrames(text)))).toString());
     this.firsts.push(Infinity);
     this.lasts.push(-Infinity);
     return row;

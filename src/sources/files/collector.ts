@@ -1,5 +1,5 @@
 import { parseJson } from '../../text/json.ts';
-import { isFields, type LogRecord } from '../records/log-record.ts';
+import { isFields, type LogRecord, printedLine } from '../records/log-record.ts';
 import { readOtlp } from '../records/otlp.ts';
 import { readRecord } from '../records/record.ts';
 import { entryStages } from '../stages/entries.ts';
@@ -41,7 +41,7 @@ export class Collector {
       return;
     }
     if (line !== '') this.textLines++;
-    this.addRecord({ text: line, isPrinted: true });
+    this.addRecord(printedLine(line));
   }
 
   /** `source` is the text that the value was parsed from. False where it is no record, and need not be one. */

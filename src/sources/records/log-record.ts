@@ -37,6 +37,22 @@ export interface Piece extends LogRecord {
   isCut?: boolean;
 }
 
+/** A line of a file. It has from the start the fields that the stages set, which makes it much quicker to handle. */
+export function printedLine(text: string): LogRecord {
+  const unknown = undefined;
+  const line = {
+    text,
+    isPrinted: true,
+    level: unknown,
+    service: unknown,
+    at: unknown,
+    stream: unknown,
+    firstLine: unknown,
+    isRoutine: unknown,
+  };
+  return line;
+}
+
 /** The longest text of an event, in characters. A longer one is clipped around its root cause. */
 export const MAX_EVENT_CHARS = 64_000;
 

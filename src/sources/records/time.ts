@@ -22,6 +22,8 @@ function clockOf(written: string): number | undefined {
   return ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000 + Number(fraction.padEnd(3, '0'));
 }
 
+let lastDate = { text: '', time: Number.NaN };
+
 /** A time that names no zone is taken as UTC, so every machine reads it alike. */
 function parseTime(text: string): number | undefined {
   const head = text.slice(0, 64);
@@ -30,11 +32,13 @@ function parseTime(text: string): number | undefined {
     const written = MONTH_FIRST.exec(head)?.[0];
     return written === undefined ? undefined : plausible(Date.parse(`${written} UTC`));
   }
-  const { year, month, day, clock, fraction = '0', zone = '' } = found.groups;
+  const { year, month = '', day, clock = '', fraction = '0', zone = '' } = found.groups;
   const offset = zone === '' ? '' : zone.replace(':', '').padEnd(5, '0');
-  return plausible(
-    Date.parse(`${year}/${month}/${day} ${clock} UTC${offset}`) + Number(fraction.padEnd(3, '0').slice(0, 3)),
-  );
+  // Parsing a date is slow, and lines in a row mostly have the same.
+  const date = `${year}/${month}/${day} 00:00 UTC${offset}`;
+  if (date !== lastDate.text) lastDate = { text: date, time: Date.parse(date) };
+  const seconds = (Number(clock.slice(0, 2)) * 60 + Number(clock.slice(3, 5))) * 60 + Number(clock.slice(6));
+  return plausible(lastDate.time + seconds * 1000 + Number(fraction.padEnd(3, '0').slice(0, 3)));
 }
 
 /** A record's time field: a date in words or digits, or seconds to nanoseconds since the epoch. */
@@ -55,7 +59,8 @@ function plausible(time: number): number | undefined {
 }
 
 /** When a record was written, to compare with its neighbours. Where the log has no dates, that is a time of day. */
-export function momentOf({ at, stamp, text }: LogRecord): number | undefined {
+export function momentOf(record: LogRecord, text = record.text): number | undefined {
+  const { at, stamp } = record;
   if (at !== undefined) return at;
   const written = timeWritten(stamp || text) ?? '';
   return parseTime(written) ?? clockOf(written);

@@ -42,27 +42,26 @@ const JSON_LINE_CHARS = 200;
 const unflattened = (text: string): string =>
   / {3}(?:at|File) |\tat /.test(text) ? text.replace(/(?<=\S) {2}/g, '\n') : text;
 
-function withoutTag(record: Piece): Piece {
-  if (!ANY_TAG.test(record.text)) return record;
+/** Takes the tag off the record's text, and keeps what it says. False where there is none. */
+function takeTag(record: Piece): boolean {
+  if (!ANY_TAG.test(record.text)) return false;
   for (const tag of TAGS) {
     const found = tag.exec(record.text);
     if (!found?.groups) continue;
     const { time, clock, stream, service, name, revision, level, flat } = found.groups;
     if (name !== undefined && levelNamed(name)) break;
     const text = record.text.slice(found[0].length);
-    return {
-      ...record,
-      text: flat ? unflattened(text) : text,
-      isCut: found.groups.tag === 'P',
-      level: record.level ?? levelOf(level),
-      service: record.service ?? service ?? name,
-      revision: record.revision ?? revision,
-      at: record.at ?? timeOf(time),
-      stamp: record.at === undefined ? (time ?? clock ?? '') : undefined,
-      stream: `${record.stream ?? ''}${stream ?? ''}`,
-    };
+    record.text = flat ? unflattened(text) : text;
+    record.isCut = found.groups.tag === 'P';
+    record.level ??= levelOf(level);
+    record.service ??= service ?? name;
+    record.revision ??= revision;
+    record.stamp = record.at === undefined ? (time ?? clock ?? '') : undefined;
+    record.at ??= timeOf(time);
+    record.stream = `${record.stream ?? ''}${stream ?? ''}`;
+    return true;
   }
-  return record;
+  return false;
 }
 
 /** A logger's JSON is a whole entry, with or without a header before it. */
@@ -101,19 +100,20 @@ export class Carrier implements Stage {
       return;
     }
     record.text = withoutColour(record.text);
-    const piece = record.isCut ? record : withoutTag(record);
-    if (record.stream === undefined) {
-      if (piece !== record) this.tagged = piece;
-      piece.stream ??= this.tagged?.stream ?? '';
-      piece.service ??= piece === record ? this.tagged?.service : undefined;
+    const isFromFile = record.stream === undefined;
+    if (!record.isCut && takeTag(record)) {
+      if (isFromFile) this.tagged = record;
+    } else if (isFromFile) {
+      record.stream = this.tagged?.stream ?? '';
+      record.service ??= this.tagged?.service;
     }
-    const start = this.unfinished.size > 0 ? this.unfinished.get(piece.stream) : undefined;
-    const line = start ? { ...start, text: checkLength(start.text + piece.text) } : piece;
-    if (piece.isCut) {
-      this.unfinished.set(piece.stream, line);
+    const start = this.unfinished.size > 0 ? this.unfinished.get(record.stream) : undefined;
+    const line = start ? { ...start, text: checkLength(start.text + record.text) } : record;
+    if (record.isCut) {
+      this.unfinished.set(record.stream, line);
       return;
     }
-    if (start) this.unfinished.delete(piece.stream);
+    if (start) this.unfinished.delete(record.stream);
     this.next.add(withoutEnvelope(line));
   }
 

@@ -8,7 +8,7 @@ import { endsTraceback, INDENTED, kindOf, type LineKind, QUALIFIED_EXCEPTION, TR
 import { Progress } from './progress.ts';
 import { afterPrefix, sharedPrefix } from './shared-prefix.ts';
 import type { Entry } from './stage.ts';
-import { isPlatformFailure, isWarning, mentionsTrouble, statesFailure } from './wording.ts';
+import { isPlatformFailure, isWarning, MAY_COUNT, mentionsTrouble, statesFailure } from './wording.ts';
 
 /** Lines that were stamped this close together were one write. */
 const SAME_WRITE_MS = 100;
@@ -17,6 +17,9 @@ const SAME_WRITE_MS = 100;
 const PREFACE = /\d:\d\d:\d\d(?: \S{1,8})? [\w$.]+(?: [\w$<>]+)?$/;
 /** A line inside a printed object, whose indentation a carrier may have taken. */
 const DATA = /^(?:["'{[<]|[\w$()-]+: (?!.*Error: )|\.\.\. |\d)/;
+
+/** An indented line that is no header, cause, bracket or start of a traceback, and has no line after it. */
+const PLAIN_INDENT = /^(?:\t| {2})\s*(?:[a-z/~^]|File "|\d+: )[^\n]*[^{[\n]$/;
 
 /** The level in a line's header. An indented line has none, unless its logger pads a time or a level in capitals. */
 export function ownLevel(line: string): Level | undefined {
@@ -42,7 +45,11 @@ export class Draft {
   level: Level | undefined;
   /** Whether it has been passed on, or turned out to be part of an earlier entry. */
   isClosed = false;
-  private texts: string[];
+  /** Whether its own header puts it below error, and nothing in its first record could make it count. */
+  readonly isRoutine: boolean;
+  /** Its records' texts, once there are several. */
+  private texts: string[] | undefined;
+  private trouble: boolean | undefined;
   private chars = 0;
   private prefix: string | undefined;
   private last: LogRecord;
@@ -53,7 +60,7 @@ export class Draft {
     this.last = record;
     this.firstLine = firstLine;
     this.level = level;
-    this.texts = [record.text];
+    this.isRoutine = isBelowError(level) && !MAY_COUNT.test(record.text);
   }
 
   /** Most entries are one line of information, so where one stands is worked out only when a line might continue it. */
@@ -69,7 +76,11 @@ export class Draft {
   }
 
   get hasStarted(): boolean {
-    return this.texts.length > 1;
+    return this.texts !== undefined;
+  }
+
+  get hasPrefix(): boolean {
+    return this.prefix !== undefined;
   }
 
   /** `Error: ` is part of a message, and no header. */
@@ -80,12 +91,9 @@ export class Draft {
   /** Whether it is an error, as far as its first line shows. */
   get isTrouble(): boolean {
     if (this.level !== undefined) return this.level === 'error';
-    return (
-      this.first.level === 'error' ||
-      this.progress.hasException ||
-      this.progress.hasFrames ||
-      statesFailure(this.firstLine)
-    );
+    if (this.first.level === 'error' || this.progress.hasException || this.progress.hasFrames) return true;
+    this.trouble ??= statesFailure(this.firstLine);
+    return this.trouble;
   }
 
   /** Whether nothing marks it as an entry of its own. `ERROR: ` may be a database's line in an exception's message. */
@@ -96,7 +104,9 @@ export class Draft {
   }
 
   read(record: LogRecord, head: string): Line {
-    const prefix = this.prefix ?? (record.isPrinted ? sharedPrefix(this.firstLine, head) : undefined);
+    // Frames that came without a prefix show that there is none.
+    const mayLearn = record.isPrinted && !(this.hasStarted && this.progress.hasFrames && !this.progress.inTraceback);
+    const prefix = this.prefix ?? (mayLearn ? sharedPrefix(this.firstLine, head) : undefined);
     const rest = prefix === undefined ? undefined : afterPrefix(prefix, head);
     const text = rest ?? head;
     return {
@@ -144,6 +154,15 @@ export class Draft {
     this.append(record.text);
   }
 
+  /** Takes an indented line under its frames, which most lines of a trace are, with no further question. */
+  followsFrames(record: LogRecord): boolean {
+    if (!this.followed?.hasFrames || !PLAIN_INDENT.test(record.text)) return false;
+    this.followed.followIndented(record.text);
+    this.last = record;
+    this.append(record.text);
+    return true;
+  }
+
   addBlank(): void {
     this.append('');
   }
@@ -151,7 +170,7 @@ export class Draft {
   /** Takes over a later draft that was only more of its message. */
   absorb(later: Draft): void {
     later.isClosed = true;
-    for (const text of later.texts) this.append(text);
+    for (const text of later.texts ?? [later.first.text]) this.append(text);
     this.progress.rubyRaise = later.progress.rubyRaise || this.progress.rubyRaise;
   }
 
@@ -167,19 +186,24 @@ export class Draft {
     this.isClosed = true;
     entry.level = this.level ?? entry.level;
     if (entry.isPrinted) entry.firstLine = this.firstLine;
+    if (this.isRoutine && !this.hasStarted) {
+      entry.isRoutine = true;
+      return entry;
+    }
     if ((this.followed || (entry.isPrinted && !isBelowError(entry.level))) && this.progress.isFragment)
       entry.isFragment = true;
-    if (this.texts[0] !== entry.text || this.hasStarted) entry.text = this.text();
+    if (this.hasStarted) entry.text = this.text();
     if (entry.isPrinted || this.hasStarted) entry.text = entry.text.trimEnd();
     return entry;
   }
 
   private text(): string {
-    const { prefix, texts } = this;
+    const { prefix, texts = [] } = this;
     return (prefix === undefined ? texts : texts.map((text) => afterPrefix(prefix, text) ?? text)).join('\n');
   }
 
   private append(text: string): void {
+    this.texts ??= [this.first.text];
     this.texts.push(text);
     this.chars += text.length + 1;
     if (this.chars <= 8 * MAX_EVENT_CHARS) return;

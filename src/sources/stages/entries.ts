@@ -5,6 +5,7 @@ import { hasTime } from '../../grouping/prefix.ts';
 import { type LogRecord, MAX_EVENT_CHARS } from '../records/log-record.ts';
 import { Carrier } from './carrier.ts';
 import { Draft, type Line, ownLevel } from './draft.ts';
+import { Layout } from './layout.ts';
 import { CAUSE, headOf, isRubyCause, PYTHON_CHAIN } from './line-kinds.ts';
 import { Order } from './order.ts';
 import type { Entry, Stage } from './stage.ts';
@@ -34,6 +35,7 @@ export function entriesOf(records: readonly LogRecord[]): Entry[] {
 class Entries implements Stage {
   private readonly queue: Draft[] = [];
   private readonly streams = new Map<string | undefined, Draft[]>();
+  private readonly layout = new Layout();
   private lastWithHeader: Entry | undefined;
   private readonly emit: (entry: Entry) => void;
 
@@ -48,13 +50,17 @@ class Entries implements Stage {
       drafts = [];
       this.streams.set(record.stream, drafts);
     }
+    const current = drafts.at(-1);
+    if (record.isPrinted && current?.followsFrames(record)) return;
     const head = headOf(record.text);
-    if (record.isPrinted && head.trim() === '' && record.text.trim() === '') {
-      drafts.at(-1)?.addBlank();
+    const known = record.isPrinted ? this.layout.levelOf(head) : undefined;
+    if (record.isPrinted && !known && record.text.trim() === '') {
+      current?.addBlank();
       return;
     }
-    const level = record.isPrinted ? ownLevel(head) : undefined;
-    if (mayContinue(drafts.at(-1), record, level) && join(drafts, record, head)) return;
+    const level = known ?? (record.isPrinted ? ownLevel(head) : undefined);
+    if (!known && isBelowError(level)) this.layout.learn(head, record.stamp !== undefined);
+    if (current && mayContinue(current, record, level, known !== undefined) && join(drafts, record, head)) return;
     const draft = new Draft(record, head, level);
     drafts.push(draft);
     if (this.queue.push(draft) === 2 * OPEN_ENTRIES) this.release(OPEN_ENTRIES);
@@ -84,12 +90,18 @@ class Entries implements Stage {
 }
 
 /** Rules out, cheaply, what most logs are made of: a line of information after another, and a logger's whole records. */
-function mayContinue(current: Draft | undefined, { isPrinted, text }: LogRecord, level: Draft['level']): boolean {
-  if (!current) return false;
+function mayContinue(
+  current: Draft,
+  { isPrinted, text }: LogRecord,
+  level: Draft['level'],
+  hasHeader: boolean,
+): boolean {
   if (!isPrinted)
     return /^[\s#]/.test(text) || (!text.includes('\n') && (current.hasStarted || !current.first.text.includes('\n')));
-  if (!isBelowError(level) || !isBelowError(current.level)) return true;
-  return current.hasStarted || MAY_HOLD_CRASH.test(current.firstLine);
+  if (!isBelowError(level)) return true;
+  return isBelowError(current.level)
+    ? current.hasPrefix || (!current.isRoutine && MAY_HOLD_CRASH.test(current.firstLine))
+    : !hasHeader;
 }
 
 /** Adds the record to the entry that it continues. False where it begins one. */
@@ -98,8 +110,8 @@ function join(drafts: Draft[], record: LogRecord, head: string): boolean {
   if (!current) return false;
   const line = current.read(record, head);
   const isTaken = current.takes(line);
-  const isAside = !current.hasStarted && !current.isTrouble;
   const isInDoubt = isTaken ? line.prefix !== undefined && line.text.startsWith('[') : record.isPrinted;
+  const isAside = !current.hasStarted && !current.isTrouble;
   if ((isAside || isInDoubt) && resume(drafts, record, head, isAside)) return true;
   if (!isTaken) return false;
   if (line.kind === 'frame' || line.kind === 'detail') reclaim(drafts, line);
@@ -112,7 +124,8 @@ function resume(drafts: Draft[], record: LogRecord, head: string, isAfterAside: 
   let isNearest = isAfterAside;
   for (let index = drafts.length - 2; index >= 0 && index >= drafts.length - 1 - INTERRUPTIONS; index--) {
     const draft = drafts[index];
-    if (!draft?.isTrouble || !draft.progress.isInTrace) continue;
+    if (!draft?.isTrouble || (!isNearest && draft.hasStarted && !draft.hasPrefix) || !draft.progress.isInTrace)
+      continue;
     const line = draft.read(record, head);
     if ((isNearest || (line.prefix !== undefined && !line.text.startsWith('['))) && draft.resumesWith(line)) {
       draft.add(line);

@@ -1,4 +1,5 @@
 // The fourth stage: decides which entries are errors, and reads the time and the context of those that are.
+import { DAY } from '../../config/durations.ts';
 import { isBelowError, WORSE_THAN_ERROR } from '../../grouping/levels.ts';
 import { withoutPrefix } from '../../grouping/prefix.ts';
 import { requestIn, requestText } from '../../grouping/request-line.ts';
@@ -11,6 +12,7 @@ import {
   holdsCrash,
   isPlatformFailure,
   isWarning,
+  MAY_BE_5XX,
   NAMES_EXCEPTION,
   statesFailure,
   wordsIn,
@@ -25,9 +27,6 @@ export interface ErrorRules {
   /** Further texts that are platform failures. */
   platformLines?: readonly string[];
 }
-
-/** Part of every line that reports a 5xx, and far quicker to rule out. */
-const MAY_BE_5XX = /[\s"=:[|]5\d\d(?![\w.:])/;
 
 /** The status of the request that an entry reports. A client's note of its own call at a low level is none. */
 function statusOf({ status, text, level, isPrinted }: Entry): number | undefined {
@@ -50,17 +49,19 @@ function saysNothing({ text, isFragment }: Entry): boolean {
 export function whyLeftOut(entry: Entry, rules: ErrorRules): LeftOut | undefined {
   const { text, level, isPrinted } = entry;
   if (level === 'error' && !isPrinted) return text === '' && entry.context ? 'fragments' : undefined;
-  const status = statusOf(entry);
+  if (entry.isRoutine && !rules.platformLines?.length) return 'belowError';
   if (isBelowError(level)) {
     const message = (): string => withoutPrefix(headOf(text));
-    const counts = (status ?? 0) >= 500 || holdsCrash(text, message) || isPlatformFailure(text, rules.platformLines);
+    const counts =
+      (statusOf(entry) ?? 0) >= 500 || holdsCrash(text, message) || isPlatformFailure(text, rules.platformLines);
     return counts ? undefined : 'belowError';
   }
   if (saysNothing(entry)) return 'fragments';
   const head = headOf(text);
   if (level === undefined && rules.assumeErrors) return undefined;
   if (isWarning(withoutPrefix(head)) && !holdsCrash(text, () => '')) return 'belowError';
-  if (isPlatformFailure(text, rules.platformLines) || holdsFrame(text)) return undefined;
+  if (holdsFrame(text) || isPlatformFailure(text, rules.platformLines)) return undefined;
+  const status = statusOf(entry);
   if (status !== undefined && (level === undefined || status < 400)) return status >= 500 ? undefined : 'requests';
   const said = withoutPrefix(head);
   return level === 'error' || kindOf(said) === 'crash' || statesFailure(said) ? undefined : 'noLevel';
@@ -73,6 +74,9 @@ export interface ErrorEntry extends Entry {
   /** Whether it is worse than error, or ended its process or job. */
   isFatal?: boolean;
 }
+
+/** A moment that is only a time of day is no time. */
+const dateOf = (moment: number | undefined): number | undefined => ((moment ?? 0) > 2 * DAY ? moment : undefined);
 
 const LOGFMT = /^[\w.]+=\S/;
 const pairIn = (line: string, name: string): string | undefined =>
@@ -95,12 +99,12 @@ export function withHeaderRead(entry: Entry): ErrorEntry {
     error.service ??= pairIn(firstLine, 'service')?.match(/^(?!\d+ms$)[\w.-]+$/)?.[0];
     error.env ??= pairIn(firstLine, 'env');
   }
-  error.moment = momentOf({ ...entry, text: firstLine });
-  error.at ??= leadingTime(firstLine) ?? above?.at ?? leadingTime(above?.firstLine ?? '');
+  error.moment = momentOf(entry, firstLine);
+  error.at ??= dateOf(error.moment) ?? above?.at ?? leadingTime(above?.firstLine ?? '');
   error.isFatal ||= WORSE_THAN_ERROR.test(
     firstLine.slice(0, firstLine.trimEnd().length - withoutPrefix(firstLine).length),
   );
-  error.status = statusOf(entry);
+  if (MAY_BE_5XX.test(firstLine)) error.status = statusOf(entry);
   error.context = mergeContext(contextIn(firstLine), entry.context);
   return error;
 }

@@ -36,6 +36,8 @@ const FRAME_LINE = new RegExp(String.raw`^\s*(?:${FRAME.source})`);
 const FRAME_IN_TEXT = new RegExp(String.raw`\n[ \t]*(?:${FRAME.source})`, 'm');
 
 export const holdsFrame = (text: string): boolean => FRAME_IN_TEXT.test(text);
+/** Quick, and so only for the commonest forms. A frame that opens the error's properties stays. */
+export const withoutFrames = (text: string): string => text.replace(/\n[ \t]*(?:at |File "|#\d+ )[^\n{]*(?=\n|$)/g, '');
 export const isPythonFrame = (line: string): boolean => /^\s*(?:\| +|> )?File "/.test(line);
 
 export const PYTHON_CHAIN = /^(?:During handling of the above exception|The above exception was the direct cause)/;

@@ -53,6 +53,14 @@ export class Progress {
       for (const line of text.trim().split('\n').slice(1)) this.follow(headOf(line), kindOf(headOf(line)));
   }
 
+  /** For an indented line under frames, which is one more of them or the code that it quotes. */
+  followIndented(line: string): void {
+    this.endsInFrame ||= line.includes('at ');
+    this.inMessage &&= !this.endsInFrame;
+    this.awaitsLine = false;
+    this.leadsIn = false;
+  }
+
   follow(line: string, kind: LineKind): void {
     const text = line.trim();
     if (text === '') return;

@@ -13,6 +13,8 @@ export interface Entry extends LogRecord {
   firstLine?: string;
   /** For printed text without a header, the last entry that had one. A crash came after that entry's time. */
   above?: Entry;
+  /** Whether it is known by now to be no error. */
+  isRoutine?: boolean;
   /** Whether the start of its trace is missing, as at the top of a log that was cut. */
   isFragment?: boolean;
 }

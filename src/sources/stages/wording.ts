@@ -38,6 +38,11 @@ export function isPlatformFailure(text: string, extra: readonly string[] = []): 
 /** Part of every report that `holdsCrash` accepts, and far quicker to rule out. */
 export const MAY_HOLD_CRASH = /panic|atal error|Parse error|Traceback \(|Exception in th|Unhandled|Uncaught|Node\.js v/;
 
+/** Part of every line that reports a 5xx. */
+export const MAY_BE_5XX = /[\s"=:[|]5\d\d(?![\w.:])/;
+/** Without one of these, a line that calls itself information is just that. A platform's lines have no such header. */
+export const MAY_COUNT = anyOf(MAY_HOLD_CRASH, MAY_BE_5XX, /\n/);
+
 const CRASH_REPORT = anyOf(
   /panic[\s\S]*goroutine \d+ \[|panic serving |' panicked at /,
   /PHP (?:Fatal|Parse) error|Fatal error: +Uncaught/,

@@ -1,0 +1,175 @@
+// Whether one event is only another's failure, told again. Nearness alone never is enough.
+import { causeIn, givesCause, type Report } from './report.ts';
+import { wordsIn } from './wording.ts';
+
+const SECOND = 1000;
+/** How far apart two events may be, in time or else in entries of the log, for each way of being about each other. */
+export const REACH = {
+  request: { ms: 300 * SECOND, entries: 500 },
+  death: { ms: 10 * SECOND, entries: 8 },
+  words: { ms: 5 * SECOND, entries: 12 },
+  status: { ms: 2 * SECOND, entries: 4 },
+  instant: { ms: SECOND, entries: 1 },
+};
+type Reach = (typeof REACH)[keyof typeof REACH];
+
+/** Milliseconds between the two, or undefined where one has no time. A request lasts. */
+function gapOf({ entry: a }: Report, { entry: b }: Report): number | undefined {
+  if (a.moment === undefined || b.moment === undefined) return undefined;
+  return Math.max(0, a.moment - b.moment - (b.duration ?? 0), b.moment - a.moment - (a.duration ?? 0));
+}
+
+function isWithin(a: Report, b: Report, reach: Reach): boolean {
+  const gap = gapOf(a, b);
+  if (gap !== undefined) return gap <= reach.ms;
+  // Records with no time may be a list in any order. A program's output is not.
+  return !(a.entry.isListed && b.entry.isListed) && Math.abs(a.position - b.position) <= reach.entries;
+}
+
+const differ = (a: string | undefined, b: string | undefined): boolean => a !== undefined && b !== undefined && a !== b;
+
+/** A platform's id for a request is not the application's, so only ids of one form tell requests apart. */
+function isOtherRequest({ entry: a }: Report, { entry: b }: Report): boolean {
+  const [here, there] = [a.context?.requestId, b.context?.requestId];
+  return differ(here, there) && (here?.length === there?.length || (here?.length ?? 0) + (there?.length ?? 0) < 16);
+}
+
+/** `/orders/7` and `/orders/:id` may be one route. */
+const firstSegment = ({ entry }: Report): string | undefined => entry.context?.route?.split('/', 2)[1];
+
+const isOtherRoute = (echo: Report, failure: Report): boolean =>
+  [failure, ...(failure.echoes ?? [])].some((each) => differ(firstSegment(echo), firstSegment(each)));
+
+const QUOTE_CHARS = 80;
+
+/** Whether `report` quotes the words, if they are enough to be no chance. */
+function quotes(report: Report, words: string, least: number): boolean {
+  const quoted = words.slice(0, QUOTE_CHARS).toLowerCase();
+  return quoted.length >= 8 && report.text.includes(quoted) && wordsIn(quoted).length >= least;
+}
+
+/** Each layer puts its own words before the cause. This many alike at the end are that cause, and no turn of phrase. */
+const CAUSE_WORDS = 3;
+
+function endsAlike(a: string, b: string): boolean {
+  let length = 0;
+  while (length < a.length && a[a.length - 1 - length] === b[b.length - 1 - length]) length++;
+  const ending = a.slice(a.length - length);
+  // `name 'a' is not defined` and `name 'b' is not defined` part inside the cause.
+  return !/^["'`]/.test(ending) && wordsIn(ending).length >= CAUSE_WORDS;
+}
+
+/** For an `echo` without a trace. Less is enough where `other` belongs to a failure with one. */
+function repeatsWords(echo: Report, other: Report): boolean {
+  const [said, told] = [echo.identity.said, other.identity.said];
+  const least = other.root.hasTrace ? 1 : 2;
+  if (echo.identity.cause === other.identity.cause || quotes(echo, told, least) || quotes(other, said, least))
+    return true;
+  const terms = [...echo.words, ...(said.match(/\d[\d.]*/g) ?? [])];
+  if (echo.words.length > 0 && terms.length > least && terms.every((term) => other.text.includes(term))) return true;
+  if (endsAlike(said, told)) return true;
+  if (!other.root.hasTrace) return false;
+  if (quotes(other, causeIn(said), least)) return true;
+  if (echo.evidence === 'exception') return false;
+  const type = other.identity.type?.split(/[.\\:]/).at(-1) ?? '';
+  if (type.length > 'Error'.length && type !== 'Exception' && echo.entry.text.includes(type)) return true;
+  return echo.names.some((name) => told.toLowerCase().includes(name));
+}
+
+/** Two kinds that had nothing in common this often are not compared by their words again. */
+const TRIES = 4;
+
+function isAbout(echo: Report, other: Report): boolean {
+  const tries = echo.kind.strangers.get(other.kind) ?? 0;
+  if (tries >= TRIES) return false;
+  const isRepeat = repeatsWords(echo, other);
+  echo.kind.strangers.set(other.kind, isRepeat || tries < 0 ? -1 : tries + 1);
+  return isRepeat;
+}
+
+/** Two layers log one exception with other frames. The same error from two functions of the application is two bugs. */
+function sharesCause(echo: Report, other: Report): boolean {
+  const [here, there] = [echo.identity, other.identity];
+  if (here.upstream !== there.upstream) return false;
+  if (here.cause === there.cause) {
+    // One function with two fingerprints for one cause has no name, and serves two routes.
+    const name = here.function?.split('.').at(-1) ?? '';
+    const isCaller = here.path !== there.path || here.function?.split(' ')[0] !== there.function?.split(' ')[0];
+    return (
+      echo.evidence !== 'app' ||
+      (isCaller && /^\w+$/.test(name) && new RegExp(`\\b${name}\\b ?[(\n']`).test(other.entry.text))
+    );
+  }
+  const isSameKind = here.type === there.type && (echo.evidence !== 'app' || here.function === there.function);
+  return isSameKind && here.said !== '' && there.said.includes(here.said);
+}
+
+/** The same exception, which two loggers introduce in their own words. The same words again are another failure. */
+function isLoggedTwice(echo: Report, other: Report): boolean {
+  if (!echo.hasTrace || (gapOf(echo, other) ?? Infinity) > REACH.instant.ms) return false;
+  const { root } = other;
+  return (
+    echo.identity.said === other.identity.said &&
+    [root, ...(root.echoes ?? [])].every(({ wording }) => wording !== echo.wording)
+  );
+}
+
+/** A framework's own error for a 5xx, made only to be logged: its frames are the logger's. */
+const onlyReportsStatus = ({ identity, entry, words }: Report): boolean =>
+  identity.trace === 'library' &&
+  words.length === 0 &&
+  !identity.upstream &&
+  ((entry.status ?? 0) >= 500 || /\b5\d\d\b/.test(identity.said));
+
+/** In one request, whatever gives no root cause of its own is an echo. */
+function isEchoInRequest(echo: Report, other: Report): boolean {
+  if (echo.kind === other.kind) return true;
+  if (echo.hasTrace) return sharesCause(echo, other) || onlyReportsStatus(echo);
+  if (repeatsWords(echo, other)) return true;
+  if (echo.evidence !== 'message') return echo.evidence !== 'exception';
+  return (
+    other.hasTrace ||
+    (!givesCause(echo.identity.said) && (other.evidence === 'exception' || givesCause(other.identity.said)))
+  );
+}
+
+const isOneService = (a: Report, b: Report): boolean =>
+  a.identity.service === b.identity.service && a.entry.env === b.entry.env;
+
+function isOneProcess(echo: Report, other: Report): boolean {
+  const [here, there] = [echo.entry, other.entry];
+  // A supervisor and a proxy write to the same file under their own names.
+  if (
+    (echo.evidence === 'status' || echo.evidence === 'death') &&
+    here.stamp !== undefined &&
+    there.stamp !== undefined
+  )
+    return true;
+  return isOneService(echo, other) && !differ(here.context?.instance, there.context?.instance);
+}
+
+/** Whether `echo` is plainly about `other`, whose failure has evidence that is no worse. */
+export function isEcho(echo: Report, other: Report): boolean {
+  const request = echo.entry.context?.requestId;
+  if (request !== undefined && request === other.entry.context?.requestId) {
+    return isOneService(echo, other) && isWithin(echo, other, REACH.request) && isEchoInRequest(echo, other);
+  }
+  if (!isWithin(echo, other, echo.evidence === 'death' ? REACH.death : REACH.words)) return false;
+  if (!isOneProcess(echo, other) || isOtherRequest(echo, other)) return false;
+  if (echo.kind === other.kind) return isLoggedTwice(echo, other);
+  if (echo.hasTrace) return sharesCause(echo, other);
+  if (echo.evidence === 'death') return true;
+  const { root } = other;
+  if (echo.evidence === 'status' || (echo.evidence === 'notice' && (root.hasTrace || root.evidence === 'exception'))) {
+    return isWithin(echo, other, REACH.status) && !isOtherRoute(echo, root);
+  }
+  return isAbout(echo, other);
+}
+
+/** Whether a message came in the same instant as a trace, which may be chance or a habit. */
+export function isCompany(message: Report, other: Report): boolean {
+  const isPair = message.evidence === 'message' && other.hasTrace;
+  return (
+    isPair && isWithin(message, other, REACH.instant) && isOneProcess(message, other) && !isOtherRequest(message, other)
+  );
+}
