@@ -74,7 +74,7 @@ function forFolder(config: Config): Config {
       ...triage,
       staleDays: NEVER,
       threshold: { ...triage.threshold, ...inTheInput },
-      outage: { ...triage.outage, bugs: NEVER },
+      outage: { ...triage.outage, bugs: NEVER, holdHours: 0 },
     },
     resolve: { ...resolve, maxPerRun: NEVER },
   };

@@ -5,7 +5,9 @@ import { placeOfService, triageOn } from '../config/routes.ts';
 import type { Config, Route, Threshold } from '../config/schema.ts';
 import type { EventContext } from '../grouping/context.ts';
 import type { Identity } from '../grouping/fingerprint.ts';
+import { isProduction } from '../issue/labels.ts';
 import { redact, redactExcerpt } from '../text/redact.ts';
+import { dependencyOf, pointsAtCode } from './dependency.ts';
 import { type Bug, type BugHistory, bugKey, type Tick } from './history.ts';
 
 const DAYS_KEPT = 30;
@@ -52,11 +54,13 @@ export interface Occurrence {
   bug: Bug;
   /** The busiest. */
   sighting: Sighting;
+  /** Of all its sightings, in order. */
+  ticks: Tick[];
   /** They took it past the threshold. */
   isDue: boolean;
 }
 
-const inOrder = (...lists: readonly (readonly Tick[])[]): Tick[] => lists.flat().sort((a, b) => a.at - b.at);
+export const inOrder = (...lists: readonly (readonly Tick[])[]): Tick[] => lists.flat().sort((a, b) => a.at - b.at);
 
 const sum = (ticks: readonly Tick[]): number => ticks.reduce((total, { count }) => total + count, 0);
 
@@ -201,7 +205,13 @@ function addToBug(bug: Bug, sightings: Sighting[], now: number): Occurrence {
     link: sighting.link ?? bug.link,
   });
   if (dueAt !== undefined) bug.dueAt = Math.max(dueAt, bug.dueAt ?? dueAt);
-  return { bug, sighting, isDue: dueAt !== undefined };
+  if (bug.issue === undefined) {
+    const { identity } = sighting;
+    bug.cause = identity.cause;
+    bug.dependency = dependencyOf(identity, () => sighting.sample);
+    bug.pointsAtCode = (!bug.dependency && pointsAtCode(identity)) || undefined;
+  }
+  return { bug, sighting, ticks, isDue: dueAt !== undefined };
 }
 
 export function addSightings(history: BugHistory, sightings: readonly Sighting[], now: number): Occurrence[] {
@@ -254,3 +264,8 @@ export function sumBugs(parts: readonly Bug[], threshold: Threshold): Bug | unde
   };
   return { ...summed, dueAt: Math.max(most('dueAt'), passesAt(summed, summed.latest, threshold) ?? 0) };
 }
+
+const inProduction = (bug: Bug): number => Number(bug.environments.some(({ env }) => isProduction(env)));
+
+/** Production first, then by count. */
+export const byUrgency = (a: Bug, b: Bug): number => inProduction(b) - inProduction(a) || b.total - a.total;

@@ -1,6 +1,6 @@
 // What the sources saw and triage did not get: services with no route, and reads that were only a sample. Pure.
 import { DAY, dateOf } from '../config/durations.ts';
-import { routeFor } from '../config/routes.ts';
+import { isOwnService, routeFor } from '../config/routes.ts';
 import type { Route } from '../config/schema.ts';
 import { truncate } from '../text/clip.ts';
 import { redact } from '../text/redact.ts';
@@ -23,7 +23,7 @@ export function unroutedServices(history: BugHistory, routes: readonly Route[], 
       service,
       count: Object.entries(days).reduce((total, [date, count]) => (date > cutOff ? total + count : total), 0),
     }))
-    .filter(({ service, count }) => count > 0 && !routeFor(routes, service))
+    .filter(({ service, count }) => count > 0 && !isOwnService(service) && !routeFor(routes, service))
     .sort((a, b) => b.count - a.count);
 }
 

@@ -6,7 +6,7 @@ import type { Bug, BugHistory } from './history.ts';
 
 const UNFILED_SILENCE = 8 * DAY;
 /** An issue keeps its last counts itself, so after this long its bug is only history. */
-export const LONG_AGO = 90 * DAY;
+const LONG_AGO = 90 * DAY;
 /** A fix is verified by a silence of up to five of the error's gaps. */
 const GAPS_KEPT = 6;
 const MOST_BELOW_THRESHOLD = 50_000;
@@ -34,6 +34,8 @@ export function forgetStopped(history: BugHistory, config: Config, now: number):
     .filter(([, bug]) => bug.issue === undefined && !bug.waiting)
     .sort(([, a], [, b]) => b.readAt - a.readAt);
   for (const [key] of [...stopped, ...belowThreshold.slice(MOST_BELOW_THRESHOLD)]) delete history.bugs[key];
+  const remembered = new Set(Object.values(history.bugs).map(({ incident }) => incident));
+  history.incidents = history.incidents.filter(({ stopped, fingerprint }) => !stopped || remembered.has(fingerprint));
   history.sources = without(history.sources, ({ readAt }) => now - readAt > LONG_AGO);
   history.followed = without(history.followed, ({ readAt }) => now - readAt > LONG_AGO);
   history.sampled &&= without(history.sampled, (at) => now - at > LONG_AGO);

@@ -7,6 +7,14 @@ const tickSchema = z.object({ at: z.number(), count: z.number() });
 export type Tick = z.infer<typeof tickSchema>;
 const ticks = z.array(tickSchema);
 
+/** A server whose failure an error reports. A symptom, such as a bare timeout, may come of one but does not show it. */
+const dependencySchema = z.object({
+  kind: z.string().optional(),
+  host: z.string().optional(),
+  isSymptom: z.boolean().optional(),
+});
+export type Dependency = z.infer<typeof dependencySchema>;
+
 /** What the logs have shown of one bug. All text in it is redacted. */
 const bugSchema = z.object({
   fingerprint: z.string(),
@@ -65,9 +73,13 @@ const bugSchema = z.object({
   comparedUnder: z.string().optional(),
   /** See `placeOf`. */
   place: z.string().optional(),
+  /** See `Identity.cause`, `dependencyOf` and `pointsAtCode`. */
+  cause: z.string().optional(),
+  dependency: dependencySchema.optional(),
+  pointsAtCode: z.boolean().optional(),
   /** When it turned up as a new bug in a source and route that were already being watched. */
   arrivedAt: z.number().optional(),
-  /** The fingerprint of the incident that it arrived in. */
+  /** The fingerprint of the incident that it is part of. */
   incident: z.string().optional(),
   /** The growth that a card has already told of. */
   told: z.array(z.string()),
@@ -83,11 +95,17 @@ const incidentSchema = z.object({
   origin: z.string(),
   /** Its repository may be public. */
   public: z.boolean(),
+  /** Absent where it is only a wave of new errors. */
+  dependency: dependencySchema.optional(),
+  /** When triage last saw it begin, and the time of the last event that showed it going on. */
   startedAt: z.number(),
+  lastAt: z.number().optional(),
   holdUntil: z.number(),
   issue: z.number().optional(),
   /** Set when the hold ends: the keys of the bugs that had stopped by then, and get no issue. */
   stopped: z.array(z.string()).optional(),
+  /** What its issue has been told since it last began. */
+  told: z.enum(['start', 'end']).optional(),
 });
 export type Incident = z.infer<typeof incidentSchema>;
 
@@ -104,7 +122,7 @@ export const historySchema = z.object({
   routes: z.record(z.string(), z.number()),
   /** The version of the fingerprint, and when it took over from another. */
   algorithm: z.object({ version: z.number(), since: z.number() }).default({ version: 1, since: 0 }),
-  /** By `bugKey`. */
+  /** By `bugKey`. An incident that has an issue is here too, as the sum of its errors. */
   bugs: z.record(z.string(), bugSchema),
   incidents: z.array(incidentSchema),
   /** By `repo#number`: people's issues that one of logmend's was closed as a duplicate of, as last read. */

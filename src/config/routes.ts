@@ -16,9 +16,11 @@ function matches(pattern: string, service: string): boolean {
   return matcher(service);
 }
 
+export const isOwnService = (service: string): boolean => OWN_SERVICE.test(service);
+
 /** The first route that matches the service. logmend's own services have none. */
 export function routeFor(routes: readonly Route[], service: string): Route | undefined {
-  if (OWN_SERVICE.test(service)) return undefined;
+  if (isOwnService(service)) return undefined;
   return routes.find((route) => route.match === '*' || matches(route.match, service));
 }
 

@@ -110,9 +110,12 @@ function agentFields(defaults: { model: string; usd: number; steps: number; seco
 }
 
 const outage = z.strictObject({
-  bugs: count.default(10).describe('An outage is at least this many new bugs in an hour, and ten times the usual...'),
+  bugs: count.default(10).describe('A wave is at least this many new bugs in an hour, and ten times the usual...'),
   services: count.default(3).describe('...in at least this many services.'),
-  holdHours: count.max(48).default(3).describe("How long an outage's errors are held back."),
+  holdHours: count
+    .max(48)
+    .default(3)
+    .describe("How long a wave's errors are held back, and a dependency's after it recovers."),
 });
 
 const triage = z.strictObject({
@@ -124,7 +127,7 @@ const triage = z.strictObject({
   maxPerDay: count.default(50).describe('The most new issues in one repository in 24 hours.'),
   graceHours: count.default(72).describe('The time a fix gets to be deployed, where commits are unknown.'),
   staleDays: count.default(14).describe('An untouched issue is closed after this long without an event.'),
-  outage: outage.prefault({}).describe('When a burst of new bugs becomes one incident issue.'),
+  outage: outage.prefault({}).describe('When many errors become one incident issue.'),
 });
 
 const resolve = z.strictObject({

@@ -42,10 +42,15 @@ export async function filingsOf(run: TriageRun, index: IssueIndex): Promise<Fili
   if (known) return known;
   const saved = (await filingsIn(run, index).read()) ?? { pending: {}, sent: {}, signatures: {} };
   const sent = Object.fromEntries(Object.entries(saved.sent).filter(([, at]) => run.now() - at < DAY));
+  const isWanted = (name: string): boolean =>
+    name in sent ||
+    bugKey(index.repo.name, name) in run.history.bugs ||
+    run.history.incidents.some(({ fingerprint }) => fingerprint === name);
+  const pending = Object.fromEntries(Object.entries(saved.pending).filter(([name]) => isWanted(name)));
   const signatures = Object.fromEntries(
-    Object.entries(saved.signatures).filter(([name]) => name in sent || name in saved.pending),
+    Object.entries(saved.signatures).filter(([name]) => name in sent || name in pending),
   );
-  const filings: Filings = { ...saved, sent, signatures };
+  const filings: Filings = { pending, sent, signatures };
   run.filings.set(index, filings);
   return filings;
 }
@@ -75,13 +80,13 @@ function hasUnseenTwin(run: TriageRun, { index, filings, fingerprint, signatures
   );
 }
 
-/** Step 1. Why no issue may be created now. One that exists is finished past any cap. */
-export async function obstacleTo(run: TriageRun, filing: Filing, capOfRun: number): Promise<Wait | undefined> {
+/** Step 1. Why no bug's issue may be created now. One that exists is finished past any cap. */
+export async function obstacleTo(run: TriageRun, filing: Filing): Promise<Wait | undefined> {
   const { index, filings, fingerprint, route } = filing;
   if (createdIssue(filing)) return undefined;
   const others = Object.keys(filings.sent).filter((other) => other !== fingerprint);
   if (!isUnderWay(filing) && hasUnseenTwin(run, filing)) return { waiting: 'twin-in-doubt' };
-  if (run.created >= capOfRun) return { waiting: 'run-cap' };
+  if (run.created >= run.config.triage.maxPerRun) return { waiting: 'run-cap' };
   if (others.length >= run.config.triage.maxPerDay) return { waiting: 'daily-cap' };
   if (!hasRoom(run)) return { waiting: 'pace' };
   await assertWritable(index.repo, route);
@@ -146,9 +151,14 @@ export async function dropDraft(run: TriageRun, filing: Filing): Promise<void> {
 }
 
 /** Step 4. Drops the draft and sends its card. Until then, a crash has a later run go through the steps again. */
-export async function endFiling(run: TriageRun, filing: Filing, url: string): Promise<void> {
-  const { filings, fingerprint, route } = filing;
+export async function endFiling(
+  run: TriageRun,
+  filing: Filing,
+  url: string,
+  spaces = [filing.route.chat],
+): Promise<void> {
+  const { filings, fingerprint } = filing;
   const { card } = filings.pending[fingerprint] as PendingDraft;
   await dropDraft(run, filing);
-  run.cards.push({ ...card, url, space: route.chat });
+  for (const space of spaces) run.cards.push({ ...card, url, space });
 }

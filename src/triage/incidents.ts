@@ -1,58 +1,87 @@
-import type { Bug, Incident } from '../bugs/history.ts';
-import { bugsOf } from '../bugs/outage.ts';
+// An incident's issue: filed once, told when the outage has ended, and told again whenever it comes back.
+import { type Bug, bugKey, type Dependency, type Incident } from '../bugs/history.ts';
+import { bugsOf, endHold, sumIncident } from '../bugs/outage.ts';
+import { DAY, HOUR } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
 import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
-import { fingerprintLabel, LABEL } from '../issue/labels.ts';
+import { environmentLabels, fingerprintLabel, LABEL } from '../issue/labels.ts';
 import { type Header, withMarker } from '../issue/markers.ts';
-import { notesOf } from '../issue/state.ts';
+import type { IssueState } from '../issue/state.ts';
 import { instant, link, paragraphs } from '../issue/wording.ts';
-import { plural } from '../text/numbers.ts';
-import { code, inline } from '../text/render.ts';
-import { isolated, routeOfService } from '../workflow/context.ts';
+import type { Card } from '../notify/card.ts';
+import { plural, withCommas } from '../text/numbers.ts';
+import { code, inline, issueTitle } from '../text/render.ts';
+import { assertWritable, isolated, routeOfService } from '../workflow/context.ts';
 import type { IssueIndex } from '../workflow/issue-index.ts';
+import type { IssueSnapshot } from '../workflow/snapshot.ts';
 import { post, withIssueLease } from '../workflow/writes.ts';
 import type { TriageRun } from './context.ts';
 import type { IssueDraft } from './drafts.ts';
-import { endFiling, filingsOf, obstacleTo, openIssue, recordDraft } from './filing.ts';
+import { endFiling, filingsOf, openIssue, recordDraft } from './filing.ts';
+import { factsOf, peaksOf } from './issue-text.ts';
 import type { Owners } from './owners.ts';
 
 const MOST_ROWS = 50;
+/** A dependency that fails every night is news three times a week. The counts show the rest. */
+const MOST_RETURNS = { told: 3, within: 7 * DAY };
 
 function table(bugs: Bug[]): string {
   const rows = bugs.toSorted((a, b) => b.total - a.total).slice(0, MOST_ROWS);
-  const lines = rows.map(
-    (bug) =>
-      `| ${code(bug.service, 60)} | ${inline(bug.title, 160)} | ${bug.link && bug.link.length < 800 ? link(`${bug.total}`, bug.link) : bug.total} |`,
-  );
-  const more = bugs.length > rows.length && `And ${bugs.length - rows.length} more.`;
+  const lines = rows.map((bug) => {
+    const count = withCommas(bug.total);
+    return `| ${code(bug.service, 60)} | ${inline(bug.title, 160)} | ${bug.link && bug.link.length < 800 ? link(count, bug.link) : count} |`;
+  });
+  const more = bugs.length > rows.length && `And ${withCommas(bugs.length - rows.length)} more.`;
   return paragraphs(['| Service | Error | Events |', '|---|---|---:|', ...lines].join('\n'), more);
 }
 
-function draftIncident({ fingerprint, origin, startedAt, holdUntil }: Incident, bugs: Bug[], route: Route): IssueDraft {
-  const services = new Set(bugs.map(({ service }) => service)).size;
-  const title = `Outage: ${plural(bugs.length, 'new error')} in ${plural(services, 'service')}, ${instant(startedAt)}`;
-  const text =
-    `So many new errors at once probably have one cause. They get no issues of their own until ${instant(holdUntil)}, ` +
-    'and then only if they still occur.';
-  const header: Header = {
-    fingerprint,
-    algorithm: FINGERPRINT_VERSION,
-    service: route.service ?? origin,
-    origin,
-    verdict: 'incident',
-    firstSeen: startedAt,
-    total: bugs.reduce((total, bug) => total + bug.total, 0),
-    exact: false,
-    peaks: [],
-  };
-  const labels = [LABEL.incident, fingerprintLabel(fingerprint), ...route.labels];
+const servicesOf = (bugs: readonly Bug[]): string =>
+  plural(new Set(bugs.map(({ service }) => service)).size, 'service');
+
+function callsTo({ kind, host }: Dependency): string {
+  const name = [kind, host].filter(Boolean).join(' at ');
+  return name ? `calls to ${name}` : 'connections';
+}
+
+function wordsFor({ dependency, startedAt, holdUntil }: Incident, bugs: readonly Bug[]): Pick<Card, 'title' | 'text'> {
+  if (dependency) {
+    return {
+      title: `Outage: ${callsTo(dependency)} fail in ${servicesOf(bugs)}`,
+      text:
+        `${plural(bugs.length, 'error')} came together, and point to one failing dependency. They share this issue, ` +
+        'which hears of it if it fails again. An error that goes on after the others have stopped gets its own.',
+    };
+  }
   return {
-    issue: { title, body: withMarker(header, paragraphs(text, table(bugs))), labels },
-    card: { kind: 'incident', title, text },
+    title: `Outage: ${plural(bugs.length, 'new error')} in ${servicesOf(bugs)}, ${instant(startedAt)}`,
+    text:
+      `So many new errors at once probably have one cause. They get no issues of their own until ${instant(holdUntil)}, ` +
+      'and then only if they still occur.',
   };
 }
 
-/** Undefined while it must wait. Once its hold has ended, an incident's issue is finished but no longer begun. */
+function draftIncident(incident: Incident, sum: Bug, bugs: Bug[], route: Route): IssueDraft {
+  const { fingerprint, origin } = incident;
+  const { title, text } = wordsFor(incident, bugs);
+  const { firstSeen, total, exact } = sum;
+  const names = { fingerprint, algorithm: FINGERPRINT_VERSION, service: route.service ?? origin, origin };
+  const header: Header = { ...names, verdict: 'incident', firstSeen, total, exact, peaks: peaksOf(sum) };
+  const labels = [
+    LABEL.incident,
+    fingerprintLabel(fingerprint),
+    ...environmentLabels(sum.environments),
+    ...route.labels,
+  ];
+  const body = withMarker(header, paragraphs(text, factsOf({ ...sum, revisions: [] }), table(bugs)));
+  return { issue: { title: issueTitle(title), body, labels }, card: { kind: 'incident', title, text } };
+}
+
+/** Every team whose services are hit hears of it, though only one has the issue. */
+function spacesOf(run: TriageRun, bugs: readonly Bug[]): (string | undefined)[] {
+  return [...new Set(bugs.map(({ origin }) => routeOfService(run, origin)?.chat ?? run.config.chat[0]))];
+}
+
+/** It obeys no cap. Undefined while it must wait. Once its hold has ended, the issue is finished but no longer begun. */
 async function fileIncident(
   run: TriageRun,
   index: IssueIndex,
@@ -61,43 +90,83 @@ async function fileIncident(
 ): Promise<number | undefined> {
   const { fingerprint, stopped } = incident;
   const filing = { index, filings: await filingsOf(run, index), fingerprint, route };
-  const known = fingerprint in filing.filings.pending ? undefined : index.find(fingerprint);
-  if (known) return known.number;
-  if (await obstacleTo(run, filing, stopped ? 0 : Number.POSITIVE_INFINITY)) return undefined;
-  if (!filing.filings.pending[fingerprint])
-    await recordDraft(run, filing, draftIncident(incident, bugsOf(run.history, incident), route));
+  const bugs = bugsOf(run.history, incident);
+  if (!filing.filings.pending[fingerprint]) {
+    const [known, sum] = [index.find(fingerprint), sumIncident(run.history, incident, run.config.triage)];
+    if (known || stopped || !sum) return known?.number;
+    await assertWritable(index.repo, route);
+    await recordDraft(run, filing, draftIncident(incident, sum, bugs, route));
+  }
   const opened = await openIssue(run, filing);
   if ('waiting' in opened) return undefined;
-  await endFiling(run, filing, opened.url);
+  await endFiling(run, filing, opened.url, spacesOf(run, bugs));
+  incident.told = 'start';
   return opened.issue;
 }
 
-/** Files an incident's issue, and says on it when the hold has ended. Says whether nothing is left to do. */
-async function followUp(run: TriageRun, incident: Incident, index: IssueIndex | undefined): Promise<boolean> {
-  const route = routeOfService(run, incident.origin);
-  if (!route) return incident.stopped !== undefined;
-  if (!index) return false;
-  incident.issue ??= await fileIncident(run, index, incident, route);
-  const { issue, stopped } = incident;
-  if (!stopped) return false;
-  if (issue === undefined) return true;
+/** An issue that logmend or another bot closed is reopened by the rules for any bug. "Not planned" is final. */
+function wantsToHear({ closure, createdAt, notes }: IssueState, { startedAt }: Incident, holdHours: number): boolean {
+  const returns = notes.filter(({ note, at }) => note.kind === 'again' && startedAt - at < MOST_RETURNS.within);
+  const isNews = startedAt - (returns.at(-1)?.at ?? createdAt) > Math.max(holdHours, 1) * HOUR;
+  const isListening = !closure || (closure.reason === 'completed' && ['person', 'merge'].includes(closure.by));
+  return isListening && isNews && returns.length < MOST_RETURNS.told;
+}
 
+async function tellOfReturn(run: TriageRun, snapshot: IssueSnapshot, incident: Incident): Promise<boolean> {
+  if (!wantsToHear(snapshot.state, incident, run.config.triage.outage.holdHours)) return true;
+  const all = bugsOf(run.history, incident);
+  const recent = all.filter(({ readAt }) => readAt >= incident.startedAt - HOUR);
+  const bugs = recent.length > 0 ? recent : all;
+  const text = `It is back: ${plural(bugs.length, 'error')} in ${servicesOf(bugs)}, as of ${instant(incident.lastAt ?? incident.startedAt)}.`;
+  const stays = snapshot.state.closure && 'logmend leaves the issue closed.';
+  const comment = paragraphs(`${text} The counts include the earlier times.`, table(bugs), stays);
+  if (!(await post(run, snapshot, { note: { kind: 'again', round: incident.startedAt }, text: comment }))) return false;
+  const { title, url } = snapshot.issue;
+  for (const space of spacesOf(run, bugs)) run.cards.push({ kind: 'incident', title, text, url, space });
+  return true;
+}
+
+/** Only the first end is told, and only on an open issue: it names the errors that came after the issue was filed. */
+async function tellOfEnd(
+  run: TriageRun,
+  snapshot: IssueSnapshot,
+  { dependency, stopped = [] }: Incident,
+): Promise<boolean> {
+  if (snapshot.state.closure || snapshot.state.notes.some(({ note }) => ['released', 'again'].includes(note.kind)))
+    return true;
   const bugs = stopped.flatMap((key) => run.history.bugs[key] ?? []);
   const text = paragraphs(
-    'The hold has ended. Errors that still occur now get their own issues.',
-    bugs.length > 0 && `These have stopped, and get one only if they return:\n\n${table(bugs)}`,
+    `${dependency ? 'The errors no longer come together' : 'The hold has ended'}. Those that still occur now get their own issues.`,
+    bugs.length > 0 && `These have stopped:\n\n${table(bugs)}`,
   );
-  const said = await withIssueLease(run, index.repo, issue, async () => {
+  return post(run, snapshot, { note: { kind: 'released' }, text });
+}
+
+async function tell(run: TriageRun, index: IssueIndex, incident: Incident, news: 'start' | 'end'): Promise<void> {
+  const { issue } = incident;
+  if (issue === undefined) return;
+  const isTold = await withIssueLease(run, index.repo, issue, async () => {
     const snapshot = await index.read(issue);
-    if (!snapshot || snapshot.state.locked || notesOf(snapshot.state, 'released').length > 0) return true;
-    return post(run, snapshot, { note: { kind: 'released' }, text });
+    return !snapshot || snapshot.state.locked || (news === 'start' ? tellOfReturn : tellOfEnd)(run, snapshot, incident);
   });
-  return said === true;
+  if (isTold) incident.told = news;
+}
+
+async function begin(run: TriageRun, incident: Incident, index: IssueIndex, route: Route): Promise<void> {
+  incident.issue ??= await fileIncident(run, index, incident, route);
+  if (incident.stopped) return;
+  const sum = incident.issue !== undefined && sumIncident(run.history, incident, run.config.triage);
+  if (sum) run.history.bugs[bugKey(sum.repo, sum.fingerprint)] = sum;
+  if (!incident.told) await tell(run, index, incident, 'start');
 }
 
 export async function followUpIncidents(run: TriageRun, repos: ReadonlyMap<string, Owners>): Promise<void> {
-  for (const incident of run.history.incidents) {
-    const isOver = await isolated(run, incident.repo, () => followUp(run, incident, repos.get(incident.repo)?.index));
-    if (isOver) run.history.incidents = run.history.incidents.filter((other) => other !== incident);
+  for (const incident of run.history.incidents.filter(({ told }) => told !== 'end')) {
+    const route = routeOfService(run, incident.origin);
+    const index = route && repos.get(incident.repo)?.index;
+    if (index) await isolated(run, incident.repo, () => begin(run, incident, index, route));
+    const isComplete = run.watchedSince !== undefined && (index !== undefined || !route);
+    endHold(run.history, incident, run.config.triage.outage, run.now(), isComplete);
+    if (index && incident.stopped) await isolated(run, incident.repo, () => tell(run, index, incident, 'end'));
   }
 }

@@ -1,5 +1,5 @@
 // Finds the issue that a bug already has, by all the evidence that takes no model.
-import type { Occurrence } from '../bugs/counts.ts';
+import { byUrgency, type Occurrence } from '../bugs/counts.ts';
 import { type Bug, bugKey, isWaiting, type WaitingBug } from '../bugs/history.ts';
 import {
   filedError,
@@ -29,6 +29,8 @@ import { byPrecedence, type Match, type Owners } from './owners.ts';
 
 /** Each name is a label, of which GitHub allows an issue 100. */
 const MOST_NAMES = 50;
+/** Ten days of filing at the default cap. */
+const MOST_WAITING = 500;
 const MOST_LOOKALIKES = 4;
 /** Less than the same service, or a quarter of the words. */
 const UNLIKE = 1;
@@ -136,12 +138,24 @@ export async function matchBugs(run: TriageRun, owners: Owners, all: readonly Oc
   }
 }
 
-/** Bugs past the threshold with no issue now wait for one. A sample from before a change of the rules is replaced. */
+/**
+ * Bugs past the threshold with no issue now wait for one. A sample from before a change of the rules is replaced.
+ * Only the head of a repository's line keeps samples; a bug further back gets its place when it occurs again.
+ */
 export function queueBugs(run: TriageRun, occurrences: readonly Occurrence[]): void {
+  const due = occurrences.flatMap(({ bug, isDue }) => (isDue && bug.issue === undefined ? bug : []));
+  const line = [...new Set([...Object.values(run.history.bugs).filter(isWaiting), ...due])].sort(byUrgency);
+  const lengths = new Map<string, number>();
+  const head = new Set<Bug>();
+  for (const bug of line) {
+    const length = lengths.get(bug.repo) ?? 0;
+    lengths.set(bug.repo, length + 1);
+    if (length < MOST_WAITING) head.add(bug);
+    else bug.waiting = undefined;
+  }
   for (const occurrence of occurrences) {
-    const { bug, isDue } = occurrence;
-    const wantsSample = isWaiting(bug) ? !errorOf(run, bug)?.isCurrent : isDue && bug.issue === undefined;
-    if (wantsSample) startWaiting(occurrence, run.identify);
+    const { bug } = occurrence;
+    if (head.has(bug) && !(isWaiting(bug) && errorOf(run, bug)?.isCurrent)) startWaiting(occurrence, run.identify);
   }
 }
 

@@ -1,10 +1,11 @@
 // From a bug that has passed the threshold to its issue.
+import { byUrgency } from '../bugs/counts.ts';
 import { type Bug, isWaiting, type WaitingBug } from '../bugs/history.ts';
 import { isHeld } from '../bugs/outage.ts';
 import { locateFrames } from '../code/locate.ts';
 import { DAY } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
-import { fingerprintLabel, isProduction, issueInDescription } from '../issue/labels.ts';
+import { fingerprintLabel, issueInDescription } from '../issue/labels.ts';
 import { notesOf } from '../issue/state.ts';
 import type { Source } from '../sources/source.ts';
 import { unfence } from '../text/render.ts';
@@ -37,11 +38,9 @@ const RECENT = 30 * DAY;
 /** One bad bug must not block its repository, and one bad repository must not use up the run. */
 const MOST_FAILURES = 3;
 
-const inProduction = (bug: Bug): number => Number(bug.environments.some(({ env }) => isProduction(env)));
-
-/** The bugs that wait for an issue: production first, then by count. */
-export function waitingBugs(bugs: readonly Bug[]): WaitingBug[] {
-  return bugs.filter(isWaiting).sort((a, b) => inProduction(b) - inProduction(a) || b.total - a.total);
+/** The bugs that wait for an issue, in the order in which they get one. */
+function waitingBugs(bugs: readonly Bug[]): WaitingBug[] {
+  return bugs.filter(isWaiting).sort(byUrgency);
 }
 
 /** An issue is worth filing without its extras, so their failure is only a warning. */
@@ -144,7 +143,7 @@ async function fileBug(run: TriageRun, owners: Owners, bug: WaitingBug, route: R
   const known = isNew && (ownerOfWaiting(run, owners, bug) ?? (await sharedIssue(run, owners, bug, route, sample)));
   if (known) return joined(run, filing, bug, known);
 
-  const obstacle = await obstacleTo(run, filing, run.config.triage.maxPerRun);
+  const obstacle = await obstacleTo(run, filing);
   if (obstacle) return obstacle;
   const claimed = !createdIssue(filing) && (await claimedIssue(owners, bug));
   if (claimed && !createdIssue(filing)) return joined(run, filing, bug, claimed);

@@ -1,10 +1,11 @@
-import type { Occurrence } from '../bugs/counts.ts';
+import { inOrder, type Occurrence } from '../bugs/counts.ts';
+import type { Unfiled } from '../bugs/failing-dependency.ts';
 import { forgetStopped } from '../bugs/forget.ts';
-import type { Bug } from '../bugs/history.ts';
-import { endHold, watchForOutage } from '../bugs/outage.ts';
+import type { Bug, Tick } from '../bugs/history.ts';
+import { watchForOutage } from '../bugs/outage.ts';
 import type { Workspace } from '../code/workspace.ts';
 import { HOUR } from '../config/durations.ts';
-import type { Route } from '../config/schema.ts';
+import { triageOn } from '../config/routes.ts';
 import { createIdentify } from '../grouping/identify.ts';
 import { withLease } from '../platform/lease.ts';
 import { isolated, readHistory, routeOfService, saveHistory } from '../workflow/context.ts';
@@ -14,22 +15,33 @@ import type { TriageContext, TriageRun } from './context.ts';
 import { followUpIncidents } from './incidents.ts';
 import { followUpKnownBugs } from './known-bugs.ts';
 import { matchBugs, matchRareBugs, queueBugs } from './matching.ts';
-import { fileNewBugs, waitingBugs } from './new-bugs.ts';
+import { fileNewBugs } from './new-bugs.ts';
 import { Owners } from './owners.ts';
 
 export interface TriageResult {
-  /** Bugs past the threshold that a cap, a hold or a failure has left for a later run. */
+  /** Bugs past the threshold that a cap or a failure has left for a later run. */
   waiting: number;
   /** Errors that have no issue because they are below the threshold. */
   belowThreshold: number;
 }
 
-function unfiledBugs(run: TriageRun, repos: ReadonlyMap<string, Owners>): [Bug, Route][] {
-  return waitingBugs(Object.values(run.history.bugs)).flatMap((bug): [Bug, Route][] => {
-    const route = routeOfService(run, bug.origin);
-    const index = repos.get(bug.repo)?.index;
-    return route && index && !index.find(bug.fingerprint) ? [[bug, route]] : [];
-  });
+/** The bugs that are known to have no issue, and that could be part of an outage. */
+function unfiledBugs(
+  run: TriageRun,
+  repos: ReadonlyMap<string, Owners>,
+  occurrences: readonly Occurrence[],
+): Unfiled[] {
+  const mayBePart = (bug: Bug): boolean => bug.issue === undefined && (bug.waiting ?? bug.dependency) !== undefined;
+  const read = new Map<Bug, Tick[]>();
+  for (const { bug, ticks } of occurrences) if (mayBePart(bug)) read.set(bug, inOrder(read.get(bug) ?? [], ticks));
+  return Object.values(run.history.bugs)
+    .filter(mayBePart)
+    .flatMap((bug) => {
+      const route = routeOfService(run, bug.origin);
+      const index = repos.get(bug.repo)?.index;
+      if (!route || !index || index.find(bug.fingerprint)) return [];
+      return { bug, route, ticks: read.get(bug) ?? [], needs: triageOn(run.config, route).threshold.events };
+    });
 }
 
 /** By name, the repositories whose issues are known. The bugs of any other are unknown, not new. */
@@ -65,8 +77,7 @@ async function triageAlone(context: TriageContext): Promise<TriageResult> {
   const repos = await matchAll(run, occurrences);
   queueBugs(run, occurrences);
   if (watchedSince !== undefined) forgetStopped(history, run.config, run.now());
-  endHold(history, run.now(), watchedSince !== undefined);
-  watchForOutage(history, unfiledBugs(run, repos), run.config.triage.outage, run.now());
+  watchForOutage(history, unfiledBugs(run, repos, occurrences), run.config.triage.outage, run.now());
   // From here on a crash loses nothing: the waiting bugs are saved with the cursors that passed them.
   await saveHistory(run.store, history);
   try {
@@ -83,8 +94,8 @@ async function triageAlone(context: TriageContext): Promise<TriageResult> {
   }
   await saveHistory(run.store, history);
 
-  const unfiled = Object.values(history.bugs).filter(({ issue }) => issue === undefined);
-  const waiting = waitingBugs(unfiled).length;
+  const unfiled = Object.values(history.bugs).filter(({ issue, incident }) => issue === undefined && !incident);
+  const waiting = unfiled.filter(({ dueAt }) => dueAt !== undefined).length;
   return { waiting, belowThreshold: unfiled.length - waiting };
 }
 
