@@ -3,6 +3,7 @@ import { clipEvent } from '../grouping/clip.ts';
 import type { Identity } from '../grouping/fingerprint.ts';
 import type { Logger } from '../platform/logger.ts';
 import { EchoLists } from './echo-lists.ts';
+import { type KeptText, SampleStore } from './sample-store.ts';
 import type { Cluster, ReadRequest, Tick } from './source.ts';
 import { isWithin, type Window } from './window.ts';
 
@@ -27,7 +28,9 @@ export interface Bucket extends Window {
 }
 
 interface Counted {
-  cluster: Omit<Cluster, 'ticks'>;
+  cluster: Omit<Cluster, 'ticks' | 'sample'>;
+  sample: KeptText;
+  sampleChars: number;
   slots: Map<number, Tick>;
 }
 
@@ -36,6 +39,7 @@ export class Tally {
   readonly echoes = new EchoLists();
   readonly #request: ReadRequest;
   readonly #log: Logger;
+  readonly #samples = new SampleStore();
   readonly #clusters = new Map<string, Counted>();
   readonly #unrouted = new Set<string>();
 
@@ -64,11 +68,16 @@ export class Tally {
     if (!identity) return;
     const key = JSON.stringify([identity.fingerprint, origin.service, origin.env, origin.revision, origin.commit]);
     const found: Counted = this.#clusters.get(key) ?? {
-      cluster: { ...origin, identity, sample: '', exact },
+      cluster: { ...origin, identity, exact },
+      sample: '',
+      sampleChars: 0,
       slots: new Map(),
     };
-    if (found.cluster.sample.length < Math.min(text.length, SAMPLE_CHARS - LONGER_BY)) {
-      Object.assign(found.cluster, origin, { identity, sample: clipEvent(text, SAMPLE_CHARS) });
+    if (found.sampleChars < Math.min(text.length, SAMPLE_CHARS - LONGER_BY)) {
+      const sample = clipEvent(text, SAMPLE_CHARS);
+      // A copy, because a string that is cut from the event would keep all of it in memory.
+      Object.assign(found.cluster, structuredClone({ ...origin, identity }));
+      Object.assign(found, { sample: this.#samples.keep(sample), sampleChars: sample.length });
     }
     this.#clusters.set(key, found);
     found.cluster.exact &&= exact;
@@ -92,12 +101,20 @@ export class Tally {
 
   clusters(): Cluster[] {
     const listed = new Set<string>();
-    return [...this.#clusters.values()].map(({ cluster, slots }) => {
+    const samples = this.#samples;
+    return [...this.#clusters.values()].map(({ cluster, slots, sample }) => {
       // A bug's first cluster lists all its echoes, so that none is counted twice.
       const { fingerprint } = cluster.identity;
       const echoes = listed.has(fingerprint) ? [] : this.echoes.of(fingerprint);
       listed.add(fingerprint);
-      return { ...cluster, echoes, ticks: [...slots.values()].sort((a, b) => a.at - b.at) };
+      return {
+        ...cluster,
+        echoes,
+        ticks: [...slots.values()].sort((a, b) => a.at - b.at),
+        get sample() {
+          return samples.read(sample);
+        },
+      };
     });
   }
 }

@@ -92,6 +92,7 @@ function toCompare(
   occurrences: readonly Occurrence[],
   waiting: readonly WaitingBug[],
 ): TodaysBug[] {
+  if (!owners.hasOutdated()) return [];
   const isNew = (bug: Bug): boolean => bug.comparedUnder !== owners.grouping;
   const occurring = occurrences
     .filter(({ bug, isDue }) => isNew(bug) || ((isDue || bug.issue !== undefined) && !ownerOfOccurring(owners, bug)))

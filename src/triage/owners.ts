@@ -125,6 +125,13 @@ export class Owners {
     return snapshot;
   }
 
+  /** Whether any sample from other rules is yet to be placed. */
+  hasOutdated(): boolean {
+    return Object.values(this.#errors).some((errors) =>
+      errors.some(({ isCurrent, recurred }) => !isCurrent && !recurred),
+    );
+  }
+
   /** Compares bugs with the samples of the issues that were filed under other rules. */
   compare(bugs: readonly TodaysBug[]): void {
     const placed = new Set(findRecurrences(Object.values(this.#errors).flat(), bugs, this.#run.identify));

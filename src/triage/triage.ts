@@ -62,11 +62,16 @@ async function triageAlone(context: TriageContext): Promise<TriageResult> {
   const history = await readHistory(context.store);
   history.writes = history.writes.filter((at) => context.now() - at < HOUR);
   const workspaces = new Map<string, Promise<Workspace>>();
+  const tried = new Set<string>();
   const workspace = (repo: string, branch?: string): Promise<Workspace> => {
     const key = `${repo} ${branch ?? ''}`;
-    const opening =
-      workspaces.get(key) ?? context.tracker(repo).code.checkout(branch === undefined ? undefined : { branch });
+    const known = workspaces.get(key);
+    if (known) return known;
+    const opening = context.tracker(repo).code.checkout(branch === undefined ? undefined : { branch });
     workspaces.set(key, opening);
+    // A clone that fails is tried once more, and no oftener: a dead one is slow to fail.
+    if (!tried.has(key)) opening.catch(() => workspaces.delete(key));
+    tried.add(key);
     return opening;
   };
   const identify = createIdentify(context.config.routes, 'drop');

@@ -2,13 +2,14 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { addSightings, sightingOf } from '../../src/bugs/counts.ts';
 import { forgetStopped } from '../../src/bugs/forget.ts';
+import { emptyHistory } from '../../src/bugs/history.ts';
 import { bugsOf, endHold, isHeld, watchForOutage } from '../../src/bugs/outage.ts';
 import { startWaiting } from '../../src/bugs/samples.ts';
 import { DAY, HOUR, MINUTE } from '../../src/config/durations.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import type { Route } from '../../src/config/schema.ts';
 import { identityOf } from '../../src/grouping/fingerprint.ts';
-import { emptyHistory, START } from '../issue/story.ts';
+import { START } from '../issue/story.ts';
 
 const NOW = START + 8 * DAY;
 const config = parseConfig({
@@ -87,11 +88,12 @@ function after(runs: Runs, options = {}) {
   return watching;
 }
 
+const FIELDS = 'id name price total items owner email city state plan role date size color code'.split(' ');
 const REFUSED = 'Error: connect ECONNREFUSED 10.0.0.5:5432';
 const postgres = (bugs: number, more = {}): Errors => ({ bugs, message: REFUSED, services: ['cart'], ...more });
 const saying = (message: Errors['message'], bugs: number, more = {}) => postgres(bugs, { message, ...more });
 const mistakes = (bugs: number, more = {}) =>
-  saying((index) => `TypeError: ${word(index)} is not a function`, bugs, more);
+  saying((index) => `TypeError: Cannot read properties of null (reading '${FIELDS[index]}')`, bugs, more);
 const HUNG_UP = 'Error: Connection terminated unexpectedly';
 
 describe('a wave of new errors', () => {

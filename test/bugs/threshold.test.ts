@@ -2,10 +2,11 @@ import { expect, test } from 'vitest';
 import { addSightings, sightingOf } from '../../src/bugs/counts.ts';
 import { noteReading, unroutedServices } from '../../src/bugs/coverage.ts';
 import { forgetStopped } from '../../src/bugs/forget.ts';
+import { emptyHistory } from '../../src/bugs/history.ts';
 import { DAY, MINUTE } from '../../src/config/durations.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { identityOf } from '../../src/grouping/fingerprint.ts';
-import { emptyHistory, START } from '../issue/story.ts';
+import { START } from '../issue/story.ts';
 
 interface Case {
   /** When each event is, from the start. A run reads each. */
