@@ -1,4 +1,5 @@
 // Puts the adapters together for the three deployed processes, and for the report on them.
+import type { BugHistory } from '../bugs/history.ts';
 import { createPolicy } from '../code/policy.ts';
 import { LISTING_LAG } from '../config/durations.ts';
 import type { DeployedConfig } from '../config/load.ts';
@@ -8,15 +9,17 @@ import { dailyBudget } from '../platform/daily-budget.ts';
 import { folderStore } from '../platform/folder-store.ts';
 import type { Logger } from '../platform/logger.ts';
 import type { Queue } from '../platform/queue.ts';
+import { expireInFolder } from '../platform/retention.ts';
 import { type Store, subStore } from '../platform/store.ts';
 import { type GitHubApp, githubApp } from '../tracker/github/app.ts';
 import { githubTracker } from '../tracker/github/tracker.ts';
 import { overlayTracker } from '../tracker/local/tracker.ts';
 import type { Tracker } from '../tracker/tracker.ts';
-import type { Context } from '../workflow/context.ts';
+import { type Context, readHistory } from '../workflow/context.ts';
 
 export type Half = 'triage' | 'resolve';
-export type Mode = 'live' | 'dry-run';
+const MODES = ['live', 'dry-run'] as const;
+export type Mode = (typeof MODES)[number];
 
 /** The routes of one half that run in one mode, with their own part of the store and their own tracker. */
 export interface RouteGroup extends Pick<Context, 'config' | 'routes' | 'tracker' | 'store' | 'lag' | 'now'> {
@@ -68,9 +71,7 @@ export async function openDeployment(
       tracker: live ? github(options.access) : overlayTracker(github('read'), { store: own, now: Date.now, log }),
     };
   }
-  const modes = (['live', 'dry-run'] as const).filter((mode) =>
-    config.routes.some((route) => modeOf(config, half, route) === mode),
-  );
+  const modes = MODES.filter((mode) => config.routes.some((route) => modeOf(config, half, route) === mode));
   return { config, store, log, groups: modes.map(group) };
 }
 
@@ -87,10 +88,23 @@ export function contextIn(
   return { ...group, ...limits, dryVerdicts, budget, log, cards: [], failures: [] };
 }
 
+const isBucket = (store: string): boolean => store.startsWith('gs://');
+
+/** A bucket has rules of its own for this. */
+export function expireOldFiles({ store }: DeployedConfig): void {
+  if (!isBucket(store)) expireInFolder(store, Date.now());
+}
+
 export async function openStore({ store, project, endpoints }: DeployedConfig): Promise<Store> {
-  if (!store.startsWith('gs://')) return folderStore(store);
+  if (!isBucket(store)) return folderStore(store);
   const { bucketStore } = await import('../platform/bucket-store.ts');
   return bucketStore(store, { project, endpoint: endpoints.storage });
+}
+
+/** The live and the dry run's. */
+export async function readHistories(config: DeployedConfig): Promise<BugHistory[]> {
+  const store = await openStore(config);
+  return Promise.all(MODES.map((mode) => readHistory(subStore(store, `${mode}/`))));
 }
 
 export async function openQueue({

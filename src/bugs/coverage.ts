@@ -3,11 +3,13 @@ import { DAY, dateOf } from '../config/durations.ts';
 import { isOwnService, routeFor } from '../config/routes.ts';
 import type { Route } from '../config/schema.ts';
 import { truncate } from '../text/clip.ts';
+import { plural } from '../text/numbers.ts';
 import { redact } from '../text/redact.ts';
 import type { BugHistory } from './history.ts';
 
 export const DAYS_COVERED = 7;
 const MOST_SERVICES = 100;
+const MOST_NAMED = 10;
 const NAME_CHARS = 100;
 
 export interface UnroutedService {
@@ -15,16 +17,35 @@ export interface UnroutedService {
   count: number;
 }
 
-/** The busiest first. A service that has been given a route since is left out. */
-export function unroutedServices(history: BugHistory, routes: readonly Route[], now: number): UnroutedService[] {
+/**
+ * The busiest first, without those that have been given a route since. Live and dry runs read the same logs, and
+ * `seenNow` is part of them, so each service gets its highest count. A count of 0 means that it was not counted.
+ */
+export function unroutedServices(
+  histories: readonly BugHistory[],
+  routes: readonly Route[],
+  now: number,
+  seenNow: readonly UnroutedService[] = [],
+): UnroutedService[] {
   const cutOff = dateOf(now - DAYS_COVERED * DAY);
-  return (history.unrouted ?? [])
-    .map(({ service, days }) => ({
-      service,
-      count: Object.entries(days).reduce((total, [date, count]) => (date > cutOff ? total + count : total), 0),
-    }))
-    .filter(({ service, count }) => count > 0 && !isOwnService(service) && !routeFor(routes, service))
+  const kept = histories
+    .flatMap(({ unrouted = [] }) => unrouted)
+    .flatMap(({ service, days }) => {
+      const recent = Object.entries(days).filter(([date]) => date > cutOff);
+      return recent.length > 0 ? { service, count: recent.reduce((total, [, count]) => total + count, 0) } : [];
+    });
+  const rising = [...kept, ...seenNow].sort((a, b) => a.count - b.count);
+  return [...new Map(rising.map((one) => [one.service, one])).values()]
+    .filter(({ service }) => !isOwnService(service) && !routeFor(routes, service))
     .sort((a, b) => b.count - a.count);
+}
+
+/** `billing (900 errors), mail (3 errors) and 2 more`. The names are log text. */
+export function unroutedInWords(unrouted: readonly UnroutedService[]): string {
+  const named = unrouted
+    .slice(0, MOST_NAMED)
+    .map(({ service, count }) => (count > 0 ? `${service} (${plural(count, 'error')})` : service));
+  return `${named.join(', ')}${unrouted.length > MOST_NAMED ? ` and ${unrouted.length - MOST_NAMED} more` : ''}`;
 }
 
 export function hasSampled(history: BugHistory, source: string, now: number): boolean {
@@ -50,7 +71,7 @@ export function noteReading(
     days: Object.fromEntries(Object.entries(days).filter(([date]) => date > cutOff)),
   }));
   const kept = new Set(
-    unroutedServices(history, [], now)
+    unroutedServices([history], [], now)
       .slice(0, MOST_SERVICES)
       .map(({ service }) => service),
   );

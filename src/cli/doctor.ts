@@ -1,12 +1,15 @@
-import { openGitHubApp, openStore } from '../app/deployment.ts';
+import { openGitHubApp, openStore, readHistories } from '../app/deployment.ts';
 import { createModel } from '../app/models.ts';
 import { createSources } from '../app/sources.ts';
 import { type DeployedConfig, loadDeployedConfig } from '../config/load.ts';
 import { createIdentify } from '../grouping/identify.ts';
+import { DamagedRecord } from '../platform/documents.ts';
 import { terminalLogger } from '../platform/logger.ts';
+import type { Adapters } from '../setup/adapters.ts';
 import { describeFindings, type Finding, failed, finding, ok } from '../setup/findings.ts';
 import { checkGitHub } from '../setup/github-checks.ts';
-import { type Adapters, checkServices } from '../setup/service-checks.ts';
+import { checkServices } from '../setup/service-checks.ts';
+import { checkSources } from '../setup/source-checks.ts';
 import type { Source } from '../sources/source.ts';
 import { messageOf } from '../text/errors.ts';
 import { forTerminal } from '../text/render.ts';
@@ -17,14 +20,22 @@ interface DoctorOptions {
   json?: boolean;
 }
 
+/** A store that cannot be reached has a check of its own. */
+function damageFindings(error: unknown): Finding[] {
+  return error instanceof DamagedRecord ? [finding('Store', 'history', failed(error.problem, error.remedy))] : [];
+}
+
 async function checkDeployment(config: DeployedConfig, configFile: string | undefined): Promise<Finding[]> {
   const adapters: Adapters = {
     source: async (settings, log) => (await createSources({ ...config, sources: [settings] }, log))[0] as Source,
     model: (id) => createModel(id, config),
     store: () => openStore(config),
   };
+  const histories = readHistories(config);
   const groups = await Promise.all([
+    histories.catch(() => []).then((known) => checkSources(config, adapters, known)),
     checkServices(config, adapters),
+    histories.then(() => [], damageFindings),
     checkGitHub(config, () => openGitHubApp(config, terminalLogger({ verbose: false }), configFile)),
   ]);
   return groups.flat();

@@ -1,3 +1,4 @@
+import { expireOldFiles } from '../app/deployment.ts';
 import { createModel, lazyMcpTools } from '../app/models.ts';
 import { sharedSource } from '../app/shared-source.ts';
 import { createSources } from '../app/sources.ts';
@@ -20,6 +21,7 @@ export function triage(options: { config?: string }): Promise<void> {
           extraTools,
           pace: GITHUB_PACE,
         });
+        if (result) expireOldFiles(config);
         log.info(result ? 'bugs triaged' : 'an earlier run is still going', { ...result });
       },
     };

@@ -13,6 +13,16 @@ export interface Document<T> {
 
 const MOST_SWAPS = 25;
 
+const REMEDY = 'Run the logmend that wrote it, or restore it, or delete it to go on without it.';
+
+export class DamagedRecord extends Error {
+  readonly remedy = REMEDY;
+
+  constructor(readonly problem: string) {
+    super(`${problem}. ${REMEDY}`);
+  }
+}
+
 type OnDamage = (problem: string) => undefined;
 
 function open<T>(store: Store, name: string, schema: z.ZodType<T>, onDamage: OnDamage): Document<T> {
@@ -47,7 +57,7 @@ function open<T>(store: Store, name: string, schema: z.ZodType<T>, onDamage: OnD
 /** A record that cannot be made again. If it cannot be read, a person decides what becomes of it. */
 export function documentAt<T>(store: Store, name: string, schema: z.ZodType<T>): Document<T> {
   return open(store, name, schema, (problem) => {
-    throw new Error(`${problem}. Run the logmend that wrote it, or restore it, or delete it to go on without it.`);
+    throw new DamagedRecord(problem);
   });
 }
 

@@ -22,13 +22,25 @@ function judgeFeatures(settings: Settings, pushes: boolean): CheckResult {
   return ok('they are on');
 }
 
-/** Without a review nothing is fixed, which matters only where fixes are wanted. */
-async function judgeReview(repository: Inspection, base: string, fixing: boolean): Promise<CheckResult> {
-  const problem = fixing ? failed : warning;
-  if (!(await repository.hasBranch(base))) return problem(`there is no branch ${base}`, "Correct the route's base.");
+/** Only a push needs a review. A person applies each patch, and a dry run pushes nothing. `routes` have this base. */
+async function judgeReview(
+  repository: Inspection,
+  base: string,
+  routes: readonly Route[],
+  config: Config,
+): Promise<CheckResult> {
+  if (!(await repository.hasBranch(base))) return failed(`there is no branch ${base}`, "Correct the route's base.");
+  const pushing = routes.filter(({ push }) => push !== undefined);
+  if (pushing.length === 0) return ok(`${base} needs none, since fixes are patches`);
+  const problem = config.resolve.mode === 'live' && pushing.some(({ mode }) => mode === 'live') ? failed : warning;
   switch (await repository.reviewRule(base)) {
     case 'required':
-      return ok(`${base} demands one, and the App cannot bypass it`);
+      return (await repository.reviewsEveryPush(base))
+        ? ok(`${base} demands one of every commit, and the App cannot bypass it`)
+        : warning(
+            `${base} does not dismiss stale approvals, so one that is given just as logmend pushes covers code that nobody saw`,
+            'In the rule for that branch, switch on "Dismiss stale pull request approvals when new commits are pushed".',
+          );
     case 'bypassed':
       return problem(`the App can bypass the review on ${base}`, 'Take the App off the bypass list of that rule.');
     case 'none':
@@ -52,7 +64,8 @@ export async function checkRepository(name: string, repository: Inspection, conf
   const settings = await repository.settings();
   const routes = config.routes.filter(({ repo }) => repo === name);
   const pushes = routes.some(({ push }) => push !== undefined);
-  const bases = new Set(routes.map(({ base }) => base ?? settings.default_branch));
+  const baseOf = ({ base }: Route): string => base ?? settings.default_branch;
+  const bases = new Set(routes.map(baseOf));
   const forkOwners = new Set(routes.flatMap(({ forkOwner }) => forkOwner ?? []));
   const check = (what: string, judge: () => CheckResult | Promise<CheckResult>): Promise<Finding> =>
     examine(name, what, ASK_AGAIN, judge);
@@ -61,7 +74,16 @@ export async function checkRepository(name: string, repository: Inspection, conf
   return Promise.all([
     check('private', () => judgeVisibility(settings, routes)),
     check('issues', () => judgeFeatures(settings, pushes)),
-    ...[...bases].map((base) => check('review', () => judgeReview(repository, base, config.resolve.mode !== 'off'))),
+    ...[...bases].map((base) =>
+      check('review', () =>
+        judgeReview(
+          repository,
+          base,
+          routes.filter((route) => baseOf(route) === base),
+          config,
+        ),
+      ),
+    ),
     check('auto-merge', async () => judgeAutoMerge(await repository.allowsAutoMerge())),
     check('workflows', async () => {
       const branches = [...new Set([settings.default_branch, ...bases])];

@@ -2,59 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { connectMcp } from '../agent/mcp.ts';
 import { MINUTE } from '../config/durations.ts';
 import type { DeployedConfig } from '../config/load.ts';
-import { routeFor } from '../config/routes.ts';
-import type { Config, SourceConfig } from '../config/schema.ts';
+import type { Config } from '../config/schema.ts';
 import { requireSecret, secretVariable } from '../config/secrets.ts';
-import { createIdentify } from '../grouping/identify.ts';
 import { failureOf } from '../models/failure.ts';
 import type { Model, ToolSpec } from '../models/model.ts';
 import { isClaude } from '../models/prices.ts';
-import type { Logger } from '../platform/logger.ts';
 import type { Store } from '../platform/store.ts';
-import type { Source } from '../sources/source.ts';
-import { type CheckResult, examine, type Finding, failed, ok, warning } from './findings.ts';
-
-/** Each is opened inside its check, so that failing to open it is that check's failure. */
-export interface Adapters {
-  source(settings: SourceConfig, log: Logger): Promise<Source>;
-  model(id: string): Promise<Model>;
-  store(): Promise<Store>;
-}
-
-const SIGN_IN = 'sign in with "gcloud auth application-default login"';
-const SIGN_IN_TO_AWS =
-  `Give this machine AWS credentials or, with roleArn, ${SIGN_IN} ` +
-  'and --impersonate-service-account as an account that the role trusts.';
-const SOURCE_REMEDIES: Record<SourceConfig['type'], string> = {
-  'error-reporting': `Run "terraform apply", and ${SIGN_IN} as someone with roles/errorreporting.viewer.`,
-  'log-analytics': `Run "terraform apply" to link the dataset, and ${SIGN_IN} as someone who may query it.`,
-  cloudwatch: `${SIGN_IN_TO_AWS} Allow logs:DescribeLogGroups, StartQuery and GetQueryResults. Check the names.`,
-};
-const MOST_SERVICES_NAMED = 10;
-
-const quietLog: Logger = { info: () => {}, warn: () => {}, error: () => {} };
-
-/** Reads what a first run would, and keeps nothing. */
-async function trySource(config: Config, settings: SourceConfig, adapters: Adapters): Promise<CheckResult> {
-  const complaints: string[] = [];
-  const warn: Logger['warn'] = (message, fields) => complaints.push(`${message} ${JSON.stringify(fields ?? {})}`);
-  const unrouted = new Set<string>();
-  const wants = (service: string): boolean => {
-    if (!routeFor(config.routes, service)) unrouted.add(service);
-    return !unrouted.has(service);
-  };
-  const source = await adapters.source(settings, { ...quietLog, warn });
-  const identify = createIdentify(config.routes, 'drop');
-  const { clusters } = await source.read({ cursor: undefined, now: Date.now(), wants, identify });
-  if (complaints.length > 0) return warning(complaints.join('; '), "Check this source's settings.");
-
-  const bugs = new Set(clusters.map(({ identity }) => identity.fingerprint)).size;
-  const names = [...unrouted].slice(0, MOST_SERVICES_NAMED).join(', ');
-  const detail = `bugs in the last hour: ${bugs}${names && `; services without a route: ${names}`}`;
-  return bugs === 0 && names
-    ? warning(detail, "Check that each route's match is part of a service's name.")
-    : ok(detail);
-}
+import { type Adapters, quietLog, SIGN_IN, SIGN_IN_TO_AWS } from './adapters.ts';
+import { type CheckResult, examine, type Finding, failed, ok } from './findings.ts';
 
 function modelRemedy(id: string, { models }: Config): string {
   if (!isClaude(id))
@@ -94,18 +49,13 @@ function checkMcp(server: Config['mcp'][number]): Promise<Finding> {
   });
 }
 
-/** Everything outside GitHub. */
+/** The models, the store, Chat and MCP. */
 export function checkServices(config: DeployedConfig, adapters: Adapters): Promise<Finding[]> {
   const halves = [config.triage, config.resolve].filter(({ mode }) => mode !== 'off');
   const storeRemedy = config.store.startsWith('gs://')
     ? `Run "terraform apply" to create the bucket, and ${SIGN_IN} as someone with roles/storage.objectUser.`
     : 'Name a folder that you can write to.';
   return Promise.all([
-    ...config.sources.map((settings, index) =>
-      examine('Sources', `${index + 1}. ${settings.type}`, SOURCE_REMEDIES[settings.type], () =>
-        trySource(config, settings, adapters),
-      ),
-    ),
     ...[...new Set(halves.map(({ model }) => model))].map((id) =>
       examine('Models', id, modelRemedy(id, config), async () => {
         const model = await adapters.model(id);

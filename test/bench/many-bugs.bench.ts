@@ -10,11 +10,14 @@ const home = scratch();
 process.env.LOGMEND_TEST_SCRATCH = home;
 
 const syllables = 'ba de fi go ku la me ni po ru sa te vi wo zu'.split(' ');
-const nameOf = (index: number) => [...index.toString(15).padStart(4, '0')].map((digit) => syllables[Number.parseInt(digit, 15)]).join('');
+const nameOf = (index: number) =>
+  [...index.toString(15).padStart(4, '0')].map((digit) => syllables[Number.parseInt(digit, 15)]).join('');
 
 function traceOf(bug: number) {
   const frames = Array.from({ length: FRAMES }, (_, depth) => nameOf((bug + 499 * depth) % BUGS));
-  const lines = frames.map((name, depth) => `    at ${name} (/srv/app/src/features/${name}/handlers/${name}.js:${depth + 1}:17)`);
+  const lines = frames.map(
+    (name, depth) => `    at ${name} (/srv/app/src/features/${name}/handlers/${name}.js:${depth + 1}:17)`,
+  );
   return `RangeError: The seat is not on this flight\n${lines.join('\n')}`;
 }
 
@@ -30,7 +33,9 @@ for (let bug = 0; bug < BUGS; bug++) {
 
 for (const name of ['a new folder', 'the same again']) {
   const args = ['run', '--logs', logs, '--repo', repo, '--out', join(home, 'out'), '--json'];
-  const run = spawnSync(process.execPath, [`--import=${PRINT_PEAK}`, resolve('dist/cli/main.js'), ...args], { encoding: 'utf8' });
+  const run = spawnSync(process.execPath, [`--import=${PRINT_PEAK}`, resolve('dist/cli/main.js'), ...args], {
+    encoding: 'utf8',
+  });
   if (run.status !== 0) throw new Error(run.stderr);
   const { issues, waiting } = JSON.parse(run.stdout);
   const peak = Math.round(Number(/peak (\d+)/.exec(run.stderr)?.[1]) / 1024);

@@ -75,6 +75,6 @@ test('unrouted services are summed over a week, the busiest hundred, until they 
   }
   const { routes } = parseConfig({ routes: [{ match: 'job', repo: 'acme/jobs' }] });
   expect(history.unrouted).toHaveLength(100);
-  expect(unroutedServices(history, routes, START + 9 * DAY)).toEqual([{ service: 'billing', count: 700 }]);
-  expect(unroutedServices(history, [], START + 16 * DAY)).toEqual([]);
+  expect(unroutedServices([history], routes, START + 9 * DAY)).toEqual([{ service: 'billing', count: 700 }]);
+  expect(unroutedServices([history], [], START + 16 * DAY)).toEqual([]);
 });

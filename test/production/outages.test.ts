@@ -98,24 +98,6 @@ test('a wave of errors in three services that comes again two days later is the 
   expect([shop.issues.length, ...said()]).toEqual([1, 'released', 'again']);
 });
 
-test("a weekly job's crash is filed the second time, and a route can ask for more", async () => {
-  const routes = [
-    { match: 'export', repo: 'acme/shop', threshold: { events: 10 } },
-    { match: 'shop', repo: 'acme/shop' },
-  ];
-  const { shop, occur, triage, pass } = await deploy({ config: { routes } });
-  const filed = [];
-  for (const _week of [1, 2]) {
-    occur(CART_ERROR, 1, { platform: 'job', severity: 'CRITICAL' });
-    occur(SHIP_ERROR, 1);
-    occur(SHIP_ERROR, 9, { service: 'export' });
-    await triage();
-    filed.push(shop.issues.length);
-    pass(7 * DAY - HOUR);
-  }
-  expect([filed, shop.item(1).body]).toEqual([[0, 1], expect.stringContaining('at total')]);
-});
-
 test('in log files a failing database is one issue too, and an error that outlasts it has its own', async () => {
   const { run } = workplace();
   const at = (minutes: number) => ({ timestamp: new Date(Date.UTC(2025, 4, 1) + minutes * MINUTE).toISOString() });

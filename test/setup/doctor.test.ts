@@ -48,13 +48,12 @@ describe('doctor', () => {
     const { github, google, aws, gemini, claude, env, files } = await deployment();
     github.createRepo('acme/shop');
     google.log({ service: 'shop', text: 'TypeError: total is not a function' });
-    google.log({ service: 'billing', text: 'KeyError: plan' });
     aws.log({ group: '/ecs/shop', message: 'ERROR payment failed' });
     const cwd = scratch({ ...files, 'logmend-github-key.pem': github.privateKey });
 
     const { status, stdout } = await logmend(['doctor'], { cwd, env });
-    expect(stdout).toContain('Passed: 16. Warnings: 0. Failed: 0.');
-    expect(stdout).toContain('error-reporting: bugs in the last hour: 1; services without a route: billing');
+    expect(stdout).toContain('Passed: 17. Warnings: 0. Failed: 0.');
+    expect(stdout).toContain('error-reporting: bugs in the last hour: 1');
     expect([status, gemini.requests.length, claude.requests.length]).toEqual([0, 1, 1]);
     expect(gemini.requests[0].body.tools[0].functionDeclarations).toMatchObject([{ name: 'pong' }, { name: 'search' }]);
     expect([github.writes, google.chat.messages, google.storage.objects.size]).toEqual([[], [], 0]);

@@ -7,11 +7,16 @@ import { setUp } from '../github/harness.ts';
 import type { GitHub } from '../stand-ins/github/server.ts';
 
 const log = { info: () => {}, warn: () => {}, error: () => {} };
+const PUSH = { push: 'branch' };
 const CHECKOUT = `jobs: {test: {steps: [{with: {ref: "\${{ github.event.pull_request.head.sha }}"}}]}}`;
 
 /** What doctor finds wrong, a line each. */
 async function problems(github: GitHub, route = {}, settings = {}) {
-  const config = parseConfig({ routes: [{ match: 'shop', repo: 'acme/shop', ...route }], ...settings });
+  const config = parseConfig({
+    routes: [{ match: 'shop', repo: 'acme/shop', ...route }],
+    resolve: { mode: 'live' },
+    ...settings,
+  });
   const findings = await checkGitHub(config, () => githubApp({ ...github, endpoints: github.endpoints, log }));
   expect(github.writes).toEqual([]);
   return findings.filter(({ status }) => status !== 'ok').map((one) => `${one.status} ${one.check}: ${one.detail}`);
@@ -24,9 +29,12 @@ describe("doctor's view of a repository", () => {
     [{ public: true }, {}, 'failed private'],
     [{ hasIssues: false }, {}, 'failed issues: issues are off'],
     [{ archived: true }, {}, 'failed issues: the repository is archived'],
-    [{ protection: 'free-plan' }, {}, 'failed review: main demands no approving review'],
-    [{ appCanBypass: true }, {}, 'failed review: the App can bypass'],
-    [{ protection: 'classic', appCanBypass: true }, {}, 'failed review: the App can bypass'],
+    [{ protection: 'free-plan' }, PUSH, 'failed review: main demands no approving review'],
+    [{ protection: 'none' }, { ...PUSH, mode: 'dry-run' }, 'warning review: main demands no approving review'],
+    [{ appCanBypass: true }, PUSH, 'failed review: the App can bypass'],
+    [{ protection: 'classic', appCanBypass: true }, PUSH, 'failed review: the App can bypass'],
+    [{ dismissesStale: false }, PUSH, 'warning review: main does not dismiss stale approvals'],
+    [{ protection: 'classic', dismissesStale: false }, PUSH, 'warning review: main does not dismiss stale approvals'],
     [{}, { base: 'develop' }, 'failed review: there is no branch develop'],
     [{ autoMerge: true }, {}, 'warning auto-merge'],
     [
@@ -44,6 +52,11 @@ describe("doctor's view of a repository", () => {
     const { github, shop } = await setUp({ public: true, protection: 'classic' });
     github.fork(shop, 'acme-bots');
     expect(await problems(github, { allowPublic: true, push: 'fork', forkOwner: 'acme-bots' })).toEqual([]);
+  });
+
+  it('asks no protection where fixes are patches', async () => {
+    const { github } = await setUp({ protection: 'free-plan' });
+    expect(await problems(github)).toEqual([]);
   });
 
   it('takes a private fork only in the same organisation', async () => {
@@ -70,7 +83,7 @@ describe("doctor's view of a repository", () => {
   it('only warns of a new name, and of no review where nothing is fixed', async () => {
     const { github, shop } = await setUp({ protection: 'none' });
     shop.rename('acme/store');
-    expect(await problems(github, {}, { resolve: { mode: 'off' } })).toEqual([
+    expect(await problems(github, PUSH, { resolve: { mode: 'off' } })).toEqual([
       'warning installed: it has been renamed or moved',
       'warning review: main demands no approving review',
     ]);
@@ -82,7 +95,7 @@ describe("doctor's view of the App", () => {
     const { github } = await setUp({ public: true, protection: 'classic' });
     const { administration: _, ...others } = github.app.permissions;
     github.app.permissions = { ...others, workflows: 'write', checks: 'write' };
-    expect(await problems(github)).toEqual([
+    expect(await problems(github, PUSH)).toEqual([
       'failed permissions: missing administration: read; more than needed: checks: write, workflows: write',
       expect.stringContaining('failed private'),
       expect.stringMatching(/^failed review: .*not accessible by integration/),

@@ -1,7 +1,7 @@
 import type { GitHubApp } from './app.ts';
 import { tipOf } from './commits.ts';
 import { openFork } from './fork.ts';
-import { type ReviewRule, readReviewRule } from './protection.ts';
+import { type ReviewRule, readReviewRule, reviewsEveryPush } from './protection.ts';
 import { RepoApi, type Settings } from './repo-api.ts';
 import { type ForkRules, readForkRules, readWorkflows, type Workflow } from './workflows.ts';
 
@@ -11,6 +11,7 @@ export interface Inspection {
   allowsAutoMerge(): Promise<boolean | undefined>;
   hasBranch(branch: string): Promise<boolean>;
   reviewRule(branch: string): Promise<ReviewRule>;
+  reviewsEveryPush(branch: string): Promise<boolean>;
   workflows(branch: string): Promise<Workflow[]>;
   forkRules(): Promise<ForkRules | undefined>;
   /** Throws unless `owner` has a fork that the App can push to. */
@@ -27,6 +28,7 @@ export function inspectRepository(app: GitHubApp, name: string): Inspection {
     allowsAutoMerge: async () => (await new RepoApi(app, name, pushing).settings.get()).allow_auto_merge,
     hasBranch: async (branch) => (await tipOf(code, branch)) !== undefined,
     reviewRule: (branch) => readReviewRule(code, branch),
+    reviewsEveryPush: (branch) => reviewsEveryPush(code, branch),
     workflows: (branch) => readWorkflows(code, branch),
     forkRules: () => readForkRules(code),
     fork: async (owner) => (await openFork(api, owner, pushing)).settings.get(),

@@ -26,7 +26,8 @@ function isProtectedBy(kind: string, { repo: { settings }, params }: Call) {
 }
 
 function rules(call: Call) {
-  const parameters = { required_approving_review_count: call.repo.settings.approvals };
+  const { approvals, dismissesStale } = call.repo.settings;
+  const parameters = { required_approving_review_count: approvals, dismiss_stale_reviews_on_push: dismissesStale };
   const all = [{ type: 'deletion' }, { type: 'pull_request', parameters }];
   return isProtectedBy('ruleset', call) ? all.map((rule) => ({ ...rule, ruleset_id: RULESET_ID })) : [];
 }
@@ -37,10 +38,11 @@ function ruleset({ repo }: Call) {
 
 function classicProtection(call: Call) {
   if (!isProtectedBy('classic', call)) refuse(404, 'Branch not protected');
-  const { approvals, appCanBypass } = call.repo.settings;
+  const { approvals, appCanBypass, dismissesStale } = call.repo.settings;
   return {
     required_pull_request_reviews: {
       required_approving_review_count: approvals,
+      dismiss_stale_reviews: dismissesStale,
       bypass_pull_request_allowances: appCanBypass ? { apps: [{ id: call.github.app.id }] } : undefined,
     },
   };

@@ -21,6 +21,8 @@ const DEFAULTS = {
   /** Default: every branch. */
   protectedBranches: undefined as string[] | undefined,
   approvals: 1,
+  /** Only what the rule says. A push here leaves approvals standing, as is worst. */
+  dismissesStale: true,
   appCanBypass: false,
   autoMerge: false,
   drafts: true,
