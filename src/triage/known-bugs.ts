@@ -24,6 +24,8 @@ import { type Ask, growthOf, nextSteps, type Situation, type Step, unplacedRevis
 interface KnownBug extends RoutedIssue {
   owners: Owners;
   parts: Bug[];
+  /** Another issue has been closed, perhaps as its duplicate, and is still unread. Silence then proves nothing. */
+  mayHaveMore: boolean;
   /** The sum of `parts`. */
   bug: Bug | undefined;
 }
@@ -32,7 +34,8 @@ interface KnownBug extends RoutedIssue {
 function stepsFor(run: TriageRun, known: KnownBug, state: IssueState, answers?: Situation['answers']): Step[] {
   const { index, owners, route, bug, parts } = known;
   const now = run.now();
-  const watchedSince = run.watchedSince && Math.max(run.watchedSince, run.history.routes[route.match] ?? now);
+  const watched = known.mayHaveMore ? undefined : run.watchedSince;
+  const watchedSince = watched && Math.max(watched, run.history.routes[route.match] ?? now);
   const followed = run.history.followed[issueKey(index, state.closure?.duplicateOf ?? 0)]?.closing;
   const others = { followed, supersededBy: owners.supersededBy(known) };
   const possible: Partial<Record<Step['do'], boolean>> = {
@@ -186,11 +189,15 @@ async function followUp(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot
 function knownBugs(run: TriageRun, owners: Owners): KnownBug[] {
   const { index } = owners;
   const byIssue = bugsByIssue(index, Object.values(run.history.bugs));
-  return routedIssues(run, index).flatMap((issue) => {
+  const issues = routedIssues(run, index);
+  const mayHaveMore = issues.some(
+    ({ listed, read }) => listed.state === 'closed' && read?.state.state !== 'closed' && byIssue.has(listed.number),
+  );
+  return issues.flatMap((issue) => {
     const parts = byIssue.get(issue.listed.number) ?? [];
     // What this run has just filed needs nothing yet, unless it has been given more names.
     if (run.filed.has(issueKey(index, issue.listed.number)) && parts.length < 2) return [];
-    return { ...issue, owners, parts, bug: sumBugs(parts, triageOn(run.config, issue.route).threshold) };
+    return { ...issue, owners, parts, mayHaveMore, bug: sumBugs(parts, triageOn(run.config, issue.route).threshold) };
   });
 }
 

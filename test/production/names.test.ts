@@ -147,6 +147,19 @@ describe("a person's duplicate", () => {
     expect(shop.comments(1)[0]).not.toContain('#2');
   });
 
+  test('that has not been read yet keeps the other from being closed as silent', async () => {
+    const { shop, writer, filed, occur, pass, triage } = await deploy({ config: { triage: { staleDays: 2 } } });
+    await filed();
+    pass(DAY);
+    occur(SHIP_ERROR);
+    await triage();
+    writer.closeAsDuplicate(2, 1);
+    pass(DAY);
+    await triage();
+    await triage();
+    expect(states(shop)).toEqual(['open', 'closed']);
+  });
+
   test("of a person's issue is followed for that issue's state", async () => {
     const { github, shop, writer, filed, occur, pass, triage, said } = await deploy();
     await filed();
