@@ -9,7 +9,7 @@ import type { Source } from '../sources/source.ts';
 export async function createSources(config: DeployedConfig, log: Logger): Promise<Source[]> {
   const { endpoints } = config;
   // Sources share these clients, so that together they keep to the quotas.
-  const listEntries = cloudLogging(config.project, endpoints.logging);
+  const logging = cloudLogging(config.project, endpoints.logging);
   let api: ErrorReportingApi | undefined;
 
   async function create(settings: SourceConfig): Promise<Source> {
@@ -19,11 +19,12 @@ export async function createSources(config: DeployedConfig, log: Logger): Promis
     const project = settings.project ?? config.project;
     if (settings.type === 'log-analytics') {
       const { logAnalyticsSource } = await import('../sources/google/log-analytics.ts');
-      return logAnalyticsSource({ ...settings, project }, config, { listEntries, log });
+      return logAnalyticsSource({ ...settings, project }, config, { logging, log });
     }
     api ??= (await import('../sources/google/error-reporting-api.ts')).errorReportingApi(endpoints.errorReporting);
     const { errorReportingSource } = await import('../sources/google/error-reporting.ts');
-    return errorReportingSource({ ...settings, project }, { api, listEntries, log });
+    const share = 1 / config.sources.filter(({ type }) => type === 'error-reporting').length;
+    return errorReportingSource({ ...settings, project }, { api, logging, share, log });
   }
 
   const sources: Source[] = [];

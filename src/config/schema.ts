@@ -27,6 +27,7 @@ const source = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('error-reporting'),
     ...googleSourceFields,
+    platformLines,
   }),
   z.strictObject({
     type: z.literal('log-analytics'),
@@ -44,6 +45,7 @@ const source = z.discriminatedUnion('type', [
     roleArn: name.optional().describe('The role to assume by web identity. Default: the usual AWS credentials.'),
     logGroups: names.describe('Log groups, by name.'),
     logGroupPrefixes: names.describe('Log groups, by the start of their name.'),
+    maxGigabytesScanned: usd.default(5).describe('For each hour of logs read. Past it, queries are stopped.'),
     platformLines,
   }),
 ]);

@@ -52,12 +52,18 @@ export interface Reading {
   unrouted?: { service: string; count: number }[];
   /** There were more errors than could be read, so some counts and bugs come from a sample. */
   sampled?: boolean;
+  /** The cursor has not reached the present, so silence proves nothing. */
+  isBehind?: boolean;
+  /** What went wrong, where there is something to save all the same. */
+  failure?: unknown;
 }
 
 export interface ReadRequest {
   /** Undefined on the first run, which looks back 65 minutes. */
   cursor: string | undefined;
   now: number;
+  /** When a cloud source has to return what it has finished. Default: in five minutes. */
+  deadline?: number;
   /** Whether a service's errors are wanted at all, so that a source can skip the others' requests. */
   wants(service: string): boolean;
   identify: Identify;
@@ -66,7 +72,7 @@ export interface ReadRequest {
 export interface Source {
   /** Stable across runs; it names the cursor. */
   id: string;
-  /** Everything since the cursor, with no event counted twice. Throws rather than return a part. */
+  /** Everything from the cursor to the new cursor, with no event counted twice. */
   read(request: ReadRequest): Promise<Reading>;
   /** The other log lines of the sample's request, oldest first. */
   requestLog?(handle: string): Promise<string[]>;

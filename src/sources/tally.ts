@@ -4,7 +4,7 @@ import type { Identity } from '../grouping/fingerprint.ts';
 import type { Logger } from '../platform/logger.ts';
 import { EchoLists } from './echo-lists.ts';
 import { type KeptText, SampleStore } from './sample-store.ts';
-import type { Cluster, ReadRequest, Tick } from './source.ts';
+import type { Cluster, Reading, ReadRequest, Tick } from './source.ts';
 import { isWithin, type Window } from './window.ts';
 
 /** The most time that one tick covers. */
@@ -17,9 +17,6 @@ const LONGER_BY = 2000;
 export interface Sample
   extends Pick<Cluster, 'service' | 'env' | 'revision' | 'commit' | 'context' | 'isFatal' | 'link' | 'handle'> {
   text: string;
-  at?: number;
-  /** False for a line that the server could not tell from an error. Its part of a count is dropped with it. */
-  isError: boolean;
 }
 
 /** How many events a provider counted in a stretch of time. */
@@ -34,38 +31,34 @@ interface Counted {
   slots: Map<number, Tick>;
 }
 
+export const sumOf = (ticks: readonly { count: number }[]): number => ticks.reduce((sum, { count }) => sum + count, 0);
+
 /** Gathers one read's samples into clusters. */
 export class Tally {
   readonly echoes = new EchoLists();
-  readonly #request: ReadRequest;
+  readonly request: ReadRequest;
+  /** Set by a source that could not read every error. */
+  sampled = false;
   readonly #log: Logger;
   readonly #samples = new SampleStore();
   readonly #clusters = new Map<string, Counted>();
-  readonly #unrouted = new Set<string>();
+  readonly #unrouted = new Map<string, number>();
 
   constructor(request: ReadRequest, log: Logger) {
-    this.#request = request;
+    this.request = request;
     this.#log = log;
   }
 
-  /** Whether the service is routed. One that is not is logged, once. */
-  wants(service: string): boolean {
-    if (this.#request.wants(service)) return true;
+  /** Whether the service is routed. One that is not is logged once, and its `errors` are added up. */
+  wants(service: string, errors = 0): boolean {
+    if (this.request.wants(service)) return true;
     if (!this.#unrouted.has(service)) this.#log.info('unrouted service dropped', { service });
-    this.#unrouted.add(service);
+    this.#unrouted.set(service, (this.#unrouted.get(service) ?? 0) + errors);
     return false;
   }
 
   /** Counts a failure. The longest text is the sample, since it has the most frames and causes. */
-  add(
-    { text, at: _at, isError, isFatal, ...origin }: Sample,
-    ticks: readonly Tick[],
-    exact: boolean,
-    known?: Identity,
-  ): void {
-    if (!this.wants(origin.service) || !isError || ticks.length === 0) return;
-    const identity = known ?? this.#request.identify(origin.service, text, origin.context);
-    if (!identity) return;
+  add({ text, isFatal, ...origin }: Sample, ticks: readonly Tick[], exact: boolean, identity: Identity): void {
     const key = JSON.stringify([identity.fingerprint, origin.service, origin.env, origin.revision, origin.commit]);
     const found: Counted = this.#clusters.get(key) ?? {
       cluster: { ...origin, identity, exact },
@@ -93,10 +86,9 @@ export class Tally {
     return this.#clusters.size;
   }
 
-  /** Adds a group that the provider made, which may hold several bugs. */
-  share(samples: readonly Sample[], buckets: readonly Bucket[]): void {
-    const shares = shareOut(samples, buckets);
-    for (const [index, sample] of samples.entries()) this.add(sample, shares[index] ?? [], false);
+  findings(): Pick<Reading, 'clusters' | 'unrouted' | 'sampled'> {
+    const unrouted = [...this.#unrouted].map(([service, count]) => ({ service, count }));
+    return { clusters: this.clusters(), unrouted, sampled: this.sampled };
   }
 
   clusters(): Cluster[] {

@@ -13,10 +13,10 @@ const SCRIPT = `
   const { bucketStore } = await import(${moduleAt('platform/bucket-store.js')});
   const { pubsubQueue } = await import(${moduleAt('platform/pubsub.js')});
   const { reportCrash } = await import(${moduleAt('platform/crashes.js')});
-  const [source] = await createSources({ project, endpoints, sources: [{ type: 'error-reporting' }] }, console);
+  const [source] = await createSources({ project, endpoints, sources: [{ type: 'error-reporting', platformLines: [] }] }, console);
   const queue = pubsubQueue({ project, topic: 'logmend-work', endpoint: endpoints.pubsub });
   const results = await Promise.allSettled([
-    source.read({ now: Date.now() }),
+    source.read({ now: Date.now(), wants: () => true }),
     source.requestLog(JSON.stringify({ filter: 'insertId="a"', at: 0 })),
     bucketStore('gs://' + project + '-logmend', { project, endpoint: endpoints.storage }).write('a', 'text'),
     queue.publish({ repo: 'acme/shop', issue: 1 }),

@@ -15,12 +15,14 @@ test('one error from Google Cloud and from CloudWatch is one issue with both env
   const { shop, gemini, occur, triage } = await deploy({
     config: { sources: [{ type: 'error-reporting' }, cloudwatch], endpoints: aws.endpoints },
   });
-  const stamp = `${new Date().toISOString()}\t8c1f3a52-7d0e-4b6a-9f21-5e4d3c2b1a09\tERROR\t`;
-  aws.log({ group: '/aws/lambda/shop', message: stamp + CART_ERROR.replace('/app/', '/var/task/'), at: Date.now() }, 2);
+  for (const request of ['8c1f3a52', '9d2e4b63']) {
+    const stamp = `${new Date().toISOString()}\t${request}-7d0e-4b6a-9f21-5e4d3c2b1a09\tERROR\t`;
+    aws.log({ group: '/aws/lambda/shop', message: stamp + CART_ERROR.replace('/app/', '/var/task/'), at: Date.now() });
+  }
   occur(CART_ERROR, 2);
   await triage();
 
   expect(shop.issues).toMatchObject([{ labels: expect.arrayContaining(['env:production', 'env:aws-prod']) }]);
-  expect(shop.item(1).body).toContain('about 4 events');
+  expect(shop.item(1).body).toContain('** 4 events');
   expect([gemini.requests.length, aws.sessions.length]).toEqual([1, 1]);
 });

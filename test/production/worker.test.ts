@@ -53,7 +53,7 @@ describe.skipIf(missing("Google's Pub/Sub emulator", PUBSUB_EMULATOR))('on real 
     ];
     model.triage = ({ step }) => (step === 0 ? { calls: research } : triageAs('bug'));
     google.log({ service: 'shop', text: 'GET /cart as a guest', severity: 'INFO', trace: 'abc123', at: Date.now() });
-    occur(CART_ERROR, 3, { trace: 'abc123' });
+    for (const trace of ['abc123', 'def456', 'fed789']) occur(CART_ERROR, 1, { trace });
     await triage();
     expect(docs.calls).toEqual([{ name: 'search', query: 'cart' }]);
     const told = gemini.requests[1].sent.join('\n');

@@ -16,7 +16,10 @@ async function start(settings: Record<string, unknown> = {}) {
   if (!settings.roleArn) useEnv(aws.env);
   const sources = [{ type: 'cloudwatch', region: 'eu-west-1', logGroupPrefixes: ['/aws/'], ...settings }];
   const log = (message: string, times = 1) => aws.log({ group: '/aws/lambda/shop', message }, times);
-  return { aws, log, ...(await reader({ sources, endpoints: aws.endpoints })) };
+  /** As many lines as one query returns, so that what comes after them is known only by its patterns. */
+  const flood = () =>
+    aws.log({ group: '/aws/lambda/shop', message: '[INFO] no error', at: Date.now() - 30 * MINUTE }, 10_000);
+  return { aws, log, flood, ...(await reader({ sources, endpoints: aws.endpoints })) };
 }
 
 test("signs in with Google's ID token, and again before the session ends", async () => {
@@ -60,23 +63,65 @@ test('takes errors and platform lines, and leaves what only mentions an error', 
   expect(Object.keys(bySample(await read())).sort()).toEqual([...errors, 'out of stock'].sort());
 });
 
-test("shares a pattern's count among the bugs in it", async () => {
-  const { log, read } = await start();
-  for (let index = 0; index < 500; index++) log(`ERROR request failed with status ${index % 5 === 0 ? 401 : 503}`);
-  const clusters = await read();
-  expect(Object.values(bySample(clusters)).sort()).toEqual([100, 400]);
-  expect(clusters.map(({ exact }) => exact)).toEqual([false, false]);
+test("counts each line while one query holds them all, and past that shares a pattern's count among its bugs", async () => {
+  const { log, flood, reading } = await start();
+  const found = [];
+  for (const isFlooded of [false, true]) {
+    if (isFlooded) flood();
+    for (let index = 0; index < 500; index++) log(`ERROR request failed with status ${index % 5 === 0 ? 401 : 503}`);
+    const { clusters, sampled } = await reading();
+    expect(Object.values(bySample(clusters)).sort()).toEqual([100, 400]);
+    found.push([sampled, ...clusters.map(({ exact }) => exact)]);
+    advance(HOUR);
+  }
+  expect(found).toEqual([
+    [false, true, true],
+    [true, false, false],
+  ]);
+});
+
+test('joins a trace that ECS logged line by line, in each stream, and lists its echo', async () => {
+  const { aws, read } = await start();
+  const lines = [
+    'Traceback (most recent call last):',
+    '  File "/app/cart.py", line 3, in total',
+    '    return fees[code]',
+    "KeyError: 'eu'",
+    'INFO 10.0.0.7 - "GET /cart HTTP/1.1" 500',
+  ];
+  for (const message of lines)
+    for (const stream of ['task-a', 'task-b']) aws.log({ group: '/aws/ecs/shop', message, stream });
+  aws.log({ group: '/aws/ecs/shop', message: 'ERROR mailbox is full', stream: 'task-a' });
+  expect(await read()).toMatchObject([
+    { identity: { type: 'KeyError' }, ticks: [{ count: 2 }], echoes: [{ count: 2 }] },
+    { sample: 'ERROR mailbox is full', ticks: [{ count: 1 }], echoes: [] },
+  ]);
+});
+
+test('stops at its cap, keeps the smaller groups, says what it skipped, and does not pay for that again', async () => {
+  const { aws, reading } = await start({ maxGigabytesScanned: 1 });
+  aws.settings.runningPolls = 9;
+  aws.group('/aws/lambda/chatty', { storedBytes: 3e9 });
+  aws.group('/aws/lambda/shop', { storedBytes: 1e6 });
+  aws.group('/aws/lambda/mail', { storedBytes: 1e6 });
+  for (const name of ['chatty', 'shop']) aws.log({ group: `/aws/lambda/${name}`, message: TEXT });
+  const { clusters, failure, cursor } = await reading();
+  expect(byService(clusters)).toEqual({ shop: 1 });
+  expect(String(failure)).toMatch(/raise maxGigabytesScanned.* \/aws\/lambda\/chatty were skipped/);
+  expect(aws.queries.filter(({ stopped }) => stopped)).toHaveLength(1);
+  expect(cursor).toBe('2027-01-02T11:55:00.000Z');
 });
 
 test('asks for the raw events of patterns that come without', async () => {
-  const { aws, log, read } = await start();
+  const { aws, log, flood, read } = await start();
+  flood();
   aws.settings.samples = 0;
   const hostile = 'ERROR bad path /x/ | stats count(*) # "7" \\';
   log(TEXT, 70);
   log(hostile, 2);
   const clusters = await read();
   expect(counts(clusters, ({ sample }) => sample)).toEqual({ [TEXT]: 70, [hostile]: 2 });
-  expect(aws.queries).toHaveLength(2);
+  expect(aws.queries).toHaveLength(3);
 });
 
 test('no log text can change the query for its own samples', () => {
@@ -104,17 +149,22 @@ test.each(['Failed', 'Cancelled', 'Timeout', 'Unknown'])('a query that ends as %
 });
 
 test('stops a query that does not end', async () => {
-  const { aws, log, read } = await start();
+  const { aws, log, reading } = await start();
   aws.settings.runningPolls = Infinity;
   log(TEXT);
-  await expect(read()).rejects.toThrow(/more than 5 minutes/);
+  expect(await reading()).toMatchObject({
+    clusters: [],
+    cursor: '2027-01-02T10:55:00.000Z/PT15M',
+    failure: { message: expect.stringMatching(/did not end in time/) },
+  });
   expect(aws.queries).toMatchObject([{ stopped: true }]);
 });
 
-test('reads groups by name and prefix, each once, around a missing, a new and an Infrequent Access one', async () => {
+test('reads groups by name and prefix, each once, around a missing, a new, an Infrequent Access and a Delivery one', async () => {
   const { aws, read, logged } = await start({ logGroups: ['/ecs/cart', '/ecs/gone', '/aws/lambda/job7'] });
   aws.group('/aws/lambda/new', { creationTime: Date.now() - MINUTE });
   aws.group('/aws/lambda/cheap', { logGroupClass: 'INFREQUENT_ACCESS' });
+  aws.group('/aws/lambda/to-s3', { logGroupClass: 'DELIVERY' });
   for (let index = 0; index < 55; index++) aws.group(`/aws/lambda/job${index}`);
   const chosen = [
     '/ecs/cart',
@@ -125,7 +175,10 @@ test('reads groups by name and prefix, each once, around a missing, a new and an
   ];
   for (const group of [...chosen, '/ecs/cart-old']) aws.log({ group, message: TEXT }, 2);
   expect(byService(await read())).toEqual({ cart: 2, job7: 2, job9: 2, cheap: 2, web: 2 });
-  expect(logged).toEqual([{ message: 'log group not found', group: '/ecs/gone' }]);
+  expect(logged).toEqual([
+    { message: 'log group not found', group: '/ecs/gone' },
+    { message: 'a log group of the Delivery class cannot be queried', group: '/aws/lambda/to-s3' },
+  ]);
 });
 
 test('fails when no group exists, since that is a wrong name or region', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DAY, MINUTE } from '../../src/config/durations.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../src/config/durations.ts';
 import { advance } from '../cloud/clock.ts';
 import { useGoogle } from '../cloud/project.ts';
 import { bySample, byService, counts, reader, total, trace, word } from './reader.ts';
@@ -26,7 +26,7 @@ test('finds the services that a shortened list leaves out', async () => {
   expect(byService(await read())).toEqual(Object.fromEntries(services.map((service) => [service, 2])));
 });
 
-test("shares a group's count among the bugs in it, and calls the counts inexact", async () => {
+test('counts each of the bugs in a group exactly', async () => {
   const { google, read } = await start();
   for (let index = 0; index < 1000; index++) {
     const text = trace(`HttpError: request failed with status ${index % 4 === 0 ? 401 : 503}`);
@@ -34,7 +34,7 @@ test("shares a group's count among the bugs in it, and calls the counts inexact"
   }
   const clusters = await read();
   expect(Object.values(bySample(clusters)).sort()).toEqual([250, 750]);
-  expect(clusters.map(({ exact }) => exact)).toEqual([false, false]);
+  expect(clusters.map(({ exact }) => exact)).toEqual([true, true]);
 });
 
 test('a structured entry, of which only the stack is reported, has the fingerprint that it has in a file', async () => {
@@ -76,36 +76,145 @@ test('on GKE, the service is the workload and the namespace gives the environmen
   });
 });
 
-test('pages through empty pages, keeps to the quota, and loses nothing of 300 groups', async () => {
-  const { google, read, logged } = await start();
-  for (let index = 0; index < 300; index++)
-    google.log({ service: 'shop', text: trace('Error: no', `do_${word(index)}`) });
-  const began = Date.now();
-  expect(Object.keys(counts(await read()))).toHaveLength(300);
-  expect(google.errorReporting.requests).toHaveLength(153);
-  expect(Date.now() - began).toBe(2 * MINUTE);
-  expect(logged).toEqual([{ message: 'the rarest error groups are known by one event each', groups: 150 }]);
-
+test('pages through empty pages, and reads 300 groups in a few requests', async () => {
+  const { google, read } = await start();
   google.errorReporting.settings.emptyFirstPage = true;
-  google.log({ service: 'shop', text: TEXT, at: Date.now() });
-  advance(10 * MINUTE);
-  expect(total(await read())).toBe(1);
+  google.logging.settings.emptyFirstPage = true;
+  for (let index = 0; index < 300; index++) {
+    google.log({ platform: 'gke', service: 'shop', text: trace('Error: no', `do_${word(index)}`) });
+  }
+  expect(Object.values(counts(await read()))).toEqual(Array(300).fill(1));
+  expect([google.errorReporting.requests.length, google.logging.requests.length]).toEqual([4, 4]);
 });
 
-test('waits out a quota that others have used up', async () => {
+test.each(['errorReporting', 'logging'] as const)('waits out a quota of %s that others have used up', async (api) => {
   const { google, read } = await start();
   google.log({ service: 'shop', text: TEXT });
-  google.errorReporting.fail(429, { times: 2 });
+  google[api].fail(429, { times: 2 });
   const began = Date.now();
   expect(total(await read())).toBe(1);
   expect(Date.now() - began).toBeGreaterThan(MINUTE);
 });
 
-test('fails rather than return a part', async () => {
+test('fails, and names the API, where it has finished nothing', async () => {
   const { google, read } = await start();
-  google.log({ service: 'shop', text: TEXT });
-  google.errorReporting.fail(403, { when: /\/events/ });
-  await expect(read()).rejects.toThrow(/^Error Reporting: /);
+  google.logging.fail(403);
+  await expect(read()).rejects.toThrow(/^Cloud Logging: .*PERMISSION_DENIED/);
+});
+
+test('saves the part of a catch-up that it finished before a failure', async () => {
+  const { google, reading } = await start();
+  await reading();
+  for (const hours of [1, 20]) google.log({ service: 'shop', text: TEXT, at: Date.now() + hours * HOUR });
+  advance(DAY);
+  google.logging.settings.onRequest = (filter) =>
+    filter.includes('timestamp<"2027-01-03T05:56') && google.logging.fail(403);
+  const first = await reading();
+  expect([total(first.clusters), first.isBehind, String(first.failure)]).toEqual([
+    1,
+    true,
+    expect.stringMatching(/PERMISSION_DENIED/),
+  ]);
+  google.logging.clear();
+  expect(await reading()).toMatchObject({ clusters: [{ ticks: [{ count: 1 }] }], isBehind: false });
+});
+
+test('with slow searches every run advances, and ends near its deadline', async () => {
+  const { google, reading } = await start();
+  let { cursor } = await reading();
+  for (let hour = 0; hour < 72; hour++)
+    google.log({ service: 'shop', json: { message: TEXT }, at: Date.now() + hour * HOUR });
+  advance(3 * DAY);
+  Object.assign(google.logging.settings, { maxPageSize: 2, onRequest: () => advance(20 * SECOND) });
+  let counted = 0;
+  for (let isBehind: boolean | undefined = true; isBehind; ) {
+    const deadline = Date.now() + 5 * MINUTE;
+    const found = await reading(deadline);
+    expect([found.cursor > cursor, found.failure, Date.now() < deadline + MINUTE]).toEqual([true, undefined, true]);
+    ({ cursor, isBehind } = found);
+    counted += total(found.clusters);
+  }
+  expect(counted).toBe(72);
+});
+
+test('a muted group counts for nothing, and nor do its echoes', async () => {
+  const { google, read } = await start();
+  const name = 'projects/acme-prod/groups/CMuted';
+  google.errorReporting.groups.set(name, { name, groupId: 'CMuted', resolutionStatus: 'MUTED' });
+  google.log({ service: 'shop', text: TEXT, group: 'CMuted' });
+  google.log({
+    service: 'shop',
+    log: 'requests',
+    request: { status: 500, requestMethod: 'GET', requestUrl: 'https://x/cart' },
+  });
+  google.log({ service: 'ship', text: TEXT });
+  expect(byService(await read())).toEqual({ ship: 1 });
+});
+
+test("takes from Error Reporting what Cloud Logging cannot show: App Engine's requests, and other buckets", async () => {
+  const { google, read } = await start();
+  const request = { status: 500, requestMethod: 'GET', requestUrl: 'https://x/cart' };
+  google.log(
+    { platform: 'appengine', service: 'default', request, lines: [{ severity: 'ERROR', logMessage: TEXT }] },
+    2,
+  );
+  google.log({ platform: 'gke', service: 'ship', text: trace('Error: no', 'ship'), inOtherBucket: true }, 3);
+  google.log({ service: 'shop', text: trace('Error: no', 'pay') });
+  expect(byService(await read())).toEqual({ default: 2, ship: 3, shop: 1 });
+  advance(10 * MINUTE);
+  expect(await read()).toEqual([]);
+});
+
+test("does not book a group's count on the old revision of its representative", async () => {
+  const { google, read } = await start();
+  for (let index = 0; index < 45; index++) {
+    const logged = { service: 'shop', text: trace('Error: no', `do_${word(index)}`), inOtherBucket: true };
+    google.log({ ...logged, revision: 'shop-old', at: Date.now() - 20 * DAY });
+    google.log({ ...logged, revision: 'shop-new' });
+  }
+  expect(counts(await read(), ({ revision }) => revision)).toEqual({ 'shop-new': 45 });
+});
+
+test('in a flood it samples, says so, folds the echoes, and still counts each rare error exactly', async () => {
+  const { google, reading } = await start({ routes: [{ match: 'shop', repo: 'acme/shop' }] });
+  const at = Date.now() - 2 * HOUR;
+  const request = { status: 500, requestMethod: 'GET', requestUrl: 'https://x/cart' };
+  google.log({ service: 'shop-web', text: TEXT, at, every: 200 });
+  google.log({ service: 'shop-web', log: 'requests', request, at, every: 200 });
+  google.log({ service: 'shop-mail', json: { message: 'mailbox is full' }, at, every: 200 });
+  google.log({ service: 'other', text: 'no', at, every: 100 });
+  google.log({ service: 'shop-jobs', text: TEXT }, 3);
+  google.log({ service: 'shop-web', text: trace('RangeError: too many', 'add') }, 3);
+  google.log({ service: 'shop-mail', json: { message: 'payment failed' } }, 3);
+  const { clusters, sampled, unrouted } = await reading();
+  const roughly = (count = 0) => (count < 10 ? count : Math.round(count / 6000) * 6000);
+  const found = clusters.map((each) => [
+    each.service,
+    each.identity.said,
+    roughly(total([each])),
+    each.exact,
+    roughly(each.echoes?.[0]?.count),
+  ]);
+  expect(found.sort()).toEqual([
+    ['shop-jobs', expect.stringMatching(/not iterable/), 3, true, 0],
+    ['shop-mail', 'mailbox is full', 18_000, false, 0],
+    ['shop-mail', 'payment failed', 3, true, 0],
+    ['shop-web', expect.stringMatching(/not iterable/), 18_000, false, 18_000],
+    ['shop-web', expect.stringMatching(/too many/), 3, true, 0],
+  ]);
+  expect([sampled, roughly(unrouted?.[0]?.count)]).toEqual([true, 36_000]);
+});
+
+test("without a trace id, the instance's lines just before the error stand for its request's", async () => {
+  const { google, read, source } = await start();
+  const at = Date.parse('2027-01-02T11:50:00Z');
+  const line = { service: 'shop', severity: 'INFO', labels: { instanceId: 'a' } };
+  google.log({ ...line, at, text: TEXT, severity: 'ERROR' });
+  google.log({ ...line, at: at - 20, text: 'loading cart' });
+  google.log({ ...line, at: at - 10, text: 'on another instance', labels: { instanceId: 'b' } });
+  google.log({ ...line, at: at - MINUTE, text: 'long before' });
+  const [cluster] = await read();
+  expect(await source.requestLog(cluster?.handle as string)).toEqual(['2027-01-02T11:49:59.980Z INFO loading cart']);
 });
 
 test('counts no event twice when the server chooses wider buckets', async () => {

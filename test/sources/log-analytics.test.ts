@@ -17,7 +17,10 @@ async function start({ settings = {}, ...written }: Record<string, unknown> = {}
   const google = await useGoogle();
   const sources = [{ type: 'log-analytics', ...(settings as object) }];
   const log = (logged: Partial<Logged>, times = 1) => google.log({ service: 'shop', ...logged }, times);
-  return { google, log, ...(await reader({ endpoints: google.endpoints, sources, ...written })) };
+  /** Too far from the last one to be part of it, or its echo. */
+  const logApart = (logged: Partial<Logged>, times = 1) =>
+    log({ at: Date.now() - HOUR + google.logs.length * 15_000, ...logged }, times);
+  return { google, log, logApart, ...(await reader({ endpoints: google.endpoints, sources, ...written })) };
 }
 
 describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
@@ -55,8 +58,8 @@ describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
       { platform: 'appengine', lines: [{ severity: 'ERROR', logMessage: trace(failure, 'serve') }] },
     ];
     for (let order = 1000; order < 1012; order++) {
-      for (const logged of loggers(failures[order % 4] as string, order))
-        log({ ...logged, at: Date.now() - (order - 990) * MINUTE });
+      for (const [index, logged] of loggers(failures[order % 4] as string, order).entries())
+        log({ ...logged, service: `shop-${index}`, at: Date.now() - (order - 990) * MINUTE });
     }
     google.bigquery.settings.maxPageSize = 7;
     google.bigquery.settings.pendingPolls = 3;
@@ -68,11 +71,13 @@ describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
   test('merges no entries that the record reader tells apart by some field', async () => {
     const { google, log, read, readFile } = await start();
     // Every word of the reader's source is tried as a field, so a name that it learns and the SQL does not fails here.
-    const source = readFileSync(new URL('../../src/sources/records/app-record.ts', import.meta.url), 'utf8');
+    const source = ['app-record', 'fields']
+      .map((name) => readFileSync(new URL(`../../src/sources/records/${name}.ts`, import.meta.url), 'utf8'))
+      .join();
     const record = (json: object) => JSON.stringify(readRecord({ jsonPayload: { message: 'failed', ...json } }));
     const nested = (name: string, value: string) =>
       name.split('.').reduceRight<unknown>((inner, key) => ({ [key]: inner }), value) as object;
-    const names = [...new Set([...(source.match(/[@\w.]+/g) ?? []), ...CODE_FIELDS])];
+    const names = [...new Set([...(source.match(/[@\w.]+/g) ?? []), ...CODE_FIELDS, 'logLevel', 'RequestPath'])];
     for (const name of names) {
       for (const shape of [(value: string) => ({ [name]: value }), (value: string) => nested(name, value)]) {
         if (record(shape('fatal')) === record(shape('info'))) continue;
@@ -90,7 +95,7 @@ describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
       { match: '{shop,store}-*', repo: 'acme/shop', grouping },
       { match: 'ship', repo: 'acme/ship' },
     ];
-    const { log, read } = await start({ routes });
+    const { logApart: log, read } = await start({ routes });
     for (const service of ['shop-web', 'ship']) {
       log({ service, text: 'No plan for tenant_9aXk2LmQp4RtZw' }, 2);
       log({ service, text: 'No plan for tenant_7bYj3KnRq5SuAv' }, 3);
@@ -121,7 +126,7 @@ describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
 
   test('takes the four error severities and platform lines, and nothing else', async () => {
     const extra = "quota') OR TRUE -- gone";
-    const { log, read } = await start({ settings: { platformLines: [extra] } });
+    const { logApart: log, read } = await start({ settings: { platformLines: [extra] } });
     const errors = ['ERROR', 'CRITICAL', 'ALERT', 'EMERGENCY'];
     for (const severity of [...errors, 'WARNING', 'INFO', null])
       log({ text: `cart of ${severity?.slice(0, 2)}`, severity });
@@ -174,7 +179,7 @@ describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
   });
 
   test('on GKE, stderr that is only information is no error', async () => {
-    const { log, read } = await start();
+    const { logApart: log, read } = await start();
     const information = [
       'Listening on port 8080',
       'INFO recovered from error',
@@ -198,7 +203,7 @@ describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
     const clusters = await read();
     expect(byService(clusters)).toEqual({ shop: 301, ship: 1 });
     expect(clusters.filter(({ exact }) => !exact).map((cluster) => total([cluster]))).toContain(300);
-    expect(google.bigquery.queries[0]?.rows).toBeLessThanOrEqual(13);
+    expect(google.bigquery.queries[0]?.rows).toBeLessThanOrEqual(14);
   });
 
   test('may bill the same for an hour of logs on any schedule, and waits when a short window costs more', async () => {
@@ -219,6 +224,47 @@ describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
     google.bigquery.settings.scannedBytes = 3e9;
     advance(HOUR);
     await expect(read()).rejects.toThrow(/raise maxGigabytesBilled/);
+  });
+
+  test('splits a catch-up whose query times out, and remembers how much it can read at once', async () => {
+    const { google, log, reading } = await start();
+    await reading();
+    for (let hour = 0; hour < 4; hour++) log({ text: TEXT, at: Date.now() + hour * HOUR });
+    advance(4 * HOUR);
+    google.bigquery.settings.longestWindow = 1.5 * HOUR;
+    const { clusters, isBehind, failure, cursor } = await reading();
+    expect([total(clusters), isBehind, failure]).toEqual([4, false, undefined]);
+    expect(cursor).toMatch(/^2027-01-02T15:55:00.000Z\/PT\d+M$/);
+  });
+
+  test('keeps apart rows that differ only in the route that names their function, but not in its ids', async () => {
+    const { google, logApart, read } = await start();
+    const stack = 'TypeError: no total\n    at /app/src/server.js:12:9';
+    for (const url of ['/orders/17', '/orders/18?page=2', '/refunds/19']) {
+      logApart({ json: { level: 50, msg: 'failed', err: { stack }, req: { id: url, method: 'GET', url } } });
+    }
+    expect(counts(await read(), ({ context }) => context?.route?.split('/')[1])).toEqual({ orders: 2, refunds: 1 });
+    expect(google.bigquery.queries).toMatchObject([{ rows: 2 }]);
+  });
+
+  test('returns a few rows for many failures that are printed line by line, and counts them and their echoes', async () => {
+    const { google, log, read } = await start();
+    for (let index = 0; index < 60; index++) {
+      const at = Date.now() - 50 * MINUTE + index * 20_000;
+      const lines = trace(index % 3 ? 'TypeError: no total' : 'RangeError: too many').split('\n');
+      for (const text of ['INFO loading cart', ...lines]) log({ text, at, severity: null });
+      log({
+        at,
+        log: 'requests',
+        request: { status: 500, requestMethod: 'GET', requestUrl: `https://x/cart/${index + 10}` },
+      });
+    }
+    const found = (await read()).map((cluster) => [total([cluster]), cluster.echoes?.[0]?.count, cluster.exact]);
+    expect(found.sort()).toEqual([
+      [20, 20, true],
+      [40, 40, true],
+    ]);
+    expect(google.bigquery.queries[0]?.rows).toBe(4);
   });
 
   test("links to the service's logs without any log text, and finds the request's lines", async () => {

@@ -24,19 +24,23 @@ export async function reader(written: object) {
     identify: createIdentify(config.routes, 'drop'),
   });
   let cursor: string | undefined;
+  async function reading(deadline?: number) {
+    const found = await source.read({ ...request(cursor), deadline });
+    cursor = found.cursor;
+    return found;
+  }
+  const readPath = async (path: string) => (await fileSource([path], log).read(request())).clusters;
   return {
     source,
     sources,
     logged,
-    async read() {
-      const reading = await source.read(request(cursor));
-      cursor = reading.cursor;
-      return reading.clusters;
-    },
+    reading,
+    read: async () => (await reading()).clusters,
+    readPath,
     /** The same routes over a file of these records. */
     async readFile(records: object[]) {
       const folder = scratch({ 'log.jsonl': records.map((record) => JSON.stringify(record)).join('\n') });
-      return (await fileSource([join(folder, 'log.jsonl')], log).read(request())).clusters;
+      return readPath(join(folder, 'log.jsonl'));
     },
   };
 }

@@ -1,22 +1,24 @@
+import { HOUR } from '../../config/durations.ts';
 import type { Config, SourceConfig } from '../../config/schema.ts';
 import type { Logger } from '../../platform/logger.ts';
 import { messageOf } from '../../text/errors.ts';
 import { parseJson } from '../../text/json.ts';
 import { commitOf } from '../commit.ts';
-import { serviceOfLogGroup } from '../records/cloudwatch.ts';
+import { countPicked, type Picked } from '../picked.ts';
+import { readCloudWatchEvent, serviceOfLogGroup } from '../records/cloudwatch.ts';
 import { asFields } from '../records/log-record.ts';
-import { readRecord } from '../records/record.ts';
 import type { Source } from '../source.ts';
-import { readSample } from '../stages/failures.ts';
 import { PLATFORM_LINES } from '../stages/wording.ts';
-import { type Bucket, type Sample, Tally } from '../tally.ts';
-import { isoTime, isWithin, nextWindow, type Window } from '../window.ts';
-import { type Insights, type LogGroup, logsInsights } from './insights.ts';
-import { findPatterns, type RawEvent } from './patterns.ts';
+import { Tally } from '../tally.ts';
+import { readInSlices, TooSlow, type Window } from '../window.ts';
+import { type Allowance, AllowanceSpent, type Insights, type LogGroup, logsInsights } from './insights.ts';
+import { findEvents, type RawEvent } from './patterns.ts';
 import { consoleLink, errorFilter } from './queries.ts';
 
 /** An account may run 100 queries at once, and its dashboards need some. */
 const QUERIES_AT_ONCE = 8;
+const GIGABYTE = 1e9;
+const MOST_GROUPS_NAMED = 5;
 
 type Settings = Extract<SourceConfig, { type: 'cloudwatch' }>;
 
@@ -32,25 +34,29 @@ async function findGroups(insights: Insights, settings: Settings, log: Logger): 
   return [...new Map(groups.map((group) => [group.logGroupName, group])).values()];
 }
 
-function sampleOf({ message, at }: RawEvent, service: string, settings: Settings): Sample {
-  const record = readSample(readRecord({ '@message': message }), settings);
-  const { text, isError, revision, context } = record;
-  return {
-    service,
-    text,
-    revision,
-    at: at ?? record.at,
-    env: settings.env,
-    commit: commitOf(service, revision, asFields(parseJson(message))),
-    isError,
-    context,
+function pickedOf(event: RawEvent, index: number, group: string, settings: Settings, slice: Window): Picked {
+  const { message, at, stream, requestId, ticks, exact } = event;
+  const service = serviceOfLogGroup(group);
+  const originOf: Picked['originOf'] = ({ revision }) => {
+    // With every platform line in it, the link would be thousands of characters long.
+    const shown = [...PLATFORM_LINES, ...settings.platformLines].filter((line) => message.includes(line));
+    return {
+      revision,
+      env: settings.env,
+      commit: commitOf(service, revision, asFields(parseJson(message))),
+      link: consoleLink(settings.region, group, shown, slice),
+    };
   };
+  const record = readCloudWatchEvent({ '@message': message, '@logStream': stream, '@requestId': requestId });
+  // A pattern's sample comes without its stream, and continues no other line.
+  return { text: message, ...record, stream: `${group} ${stream ?? index}`, service, at, ticks, exact, originOf };
 }
 
-/** A pattern's count comes without times, so it is placed between its first sample and its last. */
-function bucketOf(count: number, samples: readonly Sample[], window: Window): Bucket {
-  const times = samples.flatMap(({ at }) => (at !== undefined && isWithin(at, window) ? at : []));
-  return times.length > 0 ? { count, from: Math.min(...times), to: Math.max(...times) + 1 } : { count, ...window };
+function overCap(skipped: ReadonlySet<string>): Error | undefined {
+  if (skipped.size === 0) return undefined;
+  const names = [...skipped].slice(0, MOST_GROUPS_NAMED).join(', ');
+  const more = skipped.size > MOST_GROUPS_NAMED ? ` and ${skipped.size - MOST_GROUPS_NAMED} more` : '';
+  return new Error(`CloudWatch: raise maxGigabytesScanned. This run's logs of ${names}${more} were skipped`);
 }
 
 /** The errors of CloudWatch log groups. Each group is one service. */
@@ -59,44 +65,73 @@ export function cloudwatchSource(settings: Settings, endpoints: Config['endpoint
   const account = roleArn?.split(':')[4] ?? 'default';
   const id = `cloudwatch.${account}.${region}.${env}`;
   const insights = logsInsights({ region, roleArn, endpoint: endpoints.cloudwatch, stsEndpoint: endpoints.sts });
-  const platformLines = [...PLATFORM_LINES, ...settings.platformLines];
+  const errors = errorFilter(settings.platformLines);
 
-  async function readGroup(group: LogGroup, window: Window, tally: Tally): Promise<void> {
-    for (const { count, events } of await findPatterns(insights, group, errorFilter(platformLines), window)) {
-      // With every platform line in it, the link would be thousands of characters long.
-      const shown = errorFilter(platformLines.filter((line) => events.some(({ message }) => message.includes(line))));
-      const link = consoleLink(region, group.logGroupName, shown, window);
-      const samples = events.map((event) => ({
-        ...sampleOf(event, serviceOfLogGroup(group.logGroupName), settings),
-        link,
-      }));
-      tally.share(samples, [bucketOf(count, samples, window)]);
-    }
+  /** The smallest first, so that the cap falls on the largest. */
+  async function wantedGroups(tally: Tally): Promise<LogGroup[]> {
+    const groups = (await findGroups(insights, settings, log)).filter(({ logGroupName: group, logGroupClass }) => {
+      if (!tally.wants(serviceOfLogGroup(group))) return false;
+      if (logGroupClass === 'DELIVERY') log.warn('a log group of the Delivery class cannot be queried', { group });
+      return logGroupClass !== 'DELIVERY';
+    });
+    return groups.sort((a, b) => a.storedBytes - b.storedBytes);
   }
 
-  async function readGroups(window: Window, tally: Tally): Promise<void> {
+  async function readGroup(
+    { logGroupName: group, logGroupClass }: LogGroup,
+    slice: Window,
+    allowance: Allowance,
+  ): Promise<Picked[]> {
+    const run = (query: string, window: Window) => insights.query(group, query, window, allowance);
+    const events = await findEvents({ run, errors, hasPatterns: logGroupClass === 'STANDARD' }, slice);
+    return events.map((event, index) => pickedOf(event, index, group, settings, slice));
+  }
+
+  /** What was scanned is billed, so a slice that passes the cap is not tried again. Its unread groups are `skipped`. */
+  async function readSlice(
+    groups: LogGroup[],
+    slice: Window,
+    deadline: number,
+    skipped: Set<string>,
+  ): Promise<Picked[]> {
+    const allowance = { deadline, bytes: (settings.maxGigabytesScanned * GIGABYTE * (slice.to - slice.from)) / HOUR };
     // A query that ends before its group was created is an error.
-    const waiting = (await findGroups(insights, settings, log)).filter(
-      (group) => group.creationTime < window.to && tally.wants(serviceOfLogGroup(group.logGroupName)),
-    );
+    const waiting = groups.filter(({ creationTime }) => creationTime < slice.to);
+    const lines: Picked[][] = [];
+    const failures: unknown[] = [];
     const work = async (): Promise<void> => {
-      for (let group = waiting.shift(); group; group = waiting.shift()) await readGroup(group, window, tally);
+      // After one failure the slice is lost, and further queries would only cost money.
+      for (let group = waiting.shift(); group && failures.length === 0; group = waiting.shift()) {
+        try {
+          lines.push(await readGroup(group, slice, allowance));
+        } catch (error) {
+          if (error instanceof AllowanceSpent) skipped.add(group.logGroupName);
+          else failures.push(error);
+        }
+      }
     };
-    // After one failure the read is lost, and further queries would only cost money.
-    await Promise.all(Array.from({ length: QUERIES_AT_ONCE }, work)).finally(() => waiting.splice(0));
+    await Promise.all(Array.from({ length: QUERIES_AT_ONCE }, work));
+    if (failures.length > 0) throw failures[0];
+    return lines.flat();
   }
 
   return {
     id,
     async read(request) {
-      const window = nextWindow(request, id, log);
       const tally = new Tally(request, log);
-      try {
-        if (window.from < window.to) await readGroups(window, tally);
-      } catch (cause) {
-        throw new Error(`CloudWatch: ${messageOf(cause)}`, { cause });
-      }
-      return { clusters: tally.clusters(), cursor: isoTime(window.to) };
+      const skipped = new Set<string>();
+      let groups: LogGroup[] | undefined;
+      const progress = await readInSlices(request, { source: id, log }, async (slice, deadline) => {
+        try {
+          groups ??= await wantedGroups(tally);
+          const lines = await readSlice(groups, slice, deadline, skipped);
+          tally.sampled ||= lines.some(({ exact }) => !exact);
+          countPicked(lines, tally, settings);
+        } catch (cause) {
+          throw cause instanceof TooSlow ? cause : new Error(`CloudWatch: ${messageOf(cause)}`, { cause });
+        }
+      });
+      return { ...tally.findings(), ...progress, failure: progress.failure ?? overCap(skipped) };
     },
   };
 }

@@ -1,16 +1,20 @@
-import { anyOf, ERROR_WORDS } from '../server-filters.ts';
+import { anyOf, NUMBERED_LEVEL, suspectPatterns, widened } from '../server-filters.ts';
+import { TRACE_PART } from '../stages/line-kinds.ts';
 import { isoTime, type Window } from '../window.ts';
 
 /** `<*>`, or a named one such as `<Time-1>`. */
 const PLACEHOLDER = /<(?:\*|\w+-\d+)>/;
 const MAX_CLUE_CHARS = 80;
+/** `    total += price`, `})` */
+const INDENTED_OR_CLOSER = '^[^!-~]{2}|^[^!-~]?[^0-9A-Za-z]{1,4}$';
 
-/** CloudWatch has no severity. This passes what names an error level or a platform failure, and a little more. */
+const like = (regexes: readonly string[]): string =>
+  `filter ${regexes.map((regex) => `@message like /${regex}/`).join(' or ')}`;
+
+/** CloudWatch has no severity. This passes what may be an error, and what may be a line of its trace. */
 export function errorFilter(platformLines: readonly string[]): string {
-  const levels = String.raw`(?i)(${ERROR_WORDS}|level.: ?[56]0\b)`;
-  const klog = String.raw`^[EF]\d{4} `;
-  const regexes = [levels, klog, ...(platformLines.length > 0 ? [anyOf(platformLines)] : [])];
-  return `filter ${regexes.map((regex) => `@message like /${regex}/`).join(' or ')}`;
+  const { words, shapes } = suspectPatterns(platformLines);
+  return like([words, shapes, NUMBERED_LEVEL, widened(TRACE_PART), INDENTED_OR_CLOSER]);
 }
 
 const before = ({ to }: Window): string => `filter toMillis(@timestamp) < ${to}`;
@@ -19,11 +23,11 @@ export function patternQuery(errors: string, window: Window): string {
   return `${before(window)} | ${errors} | pattern @message`;
 }
 
-/** The newest raw events; with `patterns`, only those that may belong to one of them. */
+/** The oldest raw events; with `patterns`, only those that may belong to one of them. */
 export function eventQuery(errors: string, window: Window, limit: number, patterns?: readonly string[]): string {
   const clues = patterns ? [`filter @message like /(${anyOf(patterns.map(clueOf))})/`] : [];
-  const steps = ['fields @timestamp, @message', before(window), errors, ...clues];
-  return [...steps, 'sort @timestamp desc', `limit ${limit}`].join(' | ');
+  const steps = ['fields @timestamp, @message, @logStream, @requestId', before(window), errors, ...clues];
+  return [...steps, 'sort @timestamp asc', `limit ${limit}`].join(' | ');
 }
 
 /** The fixed parts of a pattern, in order. */
@@ -51,7 +55,13 @@ function quote(text: string): string {
 }
 
 /** The console with a group's errors ready to run. It holds no log text, which could not be redacted once encoded. */
-export function consoleLink(region: string, group: string, errors: string, { from, to }: Window): string {
+export function consoleLink(
+  region: string,
+  group: string,
+  platformLines: readonly string[],
+  { from, to }: Window,
+): string {
+  const errors = like([`(?i)error|exception|fatal|panic|critical|${anyOf(['traceback', ...platformLines])}`]);
   const query = `fields @timestamp, @message | ${errors} | sort @timestamp desc`;
   const settings = { end: isoTime(to), start: isoTime(from), timeType: 'ABSOLUTE', tz: 'UTC', editorString: query };
   const detail = Object.entries(settings).map(([name, value]) => `${name}~${quote(value)}`);

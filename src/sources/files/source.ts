@@ -34,7 +34,6 @@ export function fileSource(paths: string[], log: Logger, rules: ErrorRules = {})
         commit: commitOf(service, revision),
         context,
         isFatal,
-        isError: true,
       };
       if (failure) tally.echoes.add(failure.identity, identity, 1);
       else tally.add(sample, [{ at, count: 1 }], true, identity);

@@ -1,9 +1,14 @@
+// Entries of Cloud Logging, from either Google source: whose they are, and how people and later calls find them again.
 import { z } from 'zod';
+import { MINUTE } from '../../config/durations.ts';
+import type { Logger } from '../../platform/logger.ts';
 import { commitOf } from '../commit.ts';
-import { firstText } from '../records/log-record.ts';
-import { readRecord } from '../records/record.ts';
-import { readSample } from '../stages/failures.ts';
-import type { Sample } from '../tally.ts';
+import { groupBy, type Picked } from '../picked.ts';
+import { readCloudLoggingEntry, SERVICE_LABELS, WORKLOAD_LABELS } from '../records/cloud-logging.ts';
+import { OOM_KILL } from '../records/kubernetes.ts';
+import { asFields, firstText, type LogRecord } from '../records/log-record.ts';
+import type { Tick } from '../source.ts';
+import { sumOf } from '../tally.ts';
 import { isoTime, type Window } from '../window.ts';
 
 const fields = z
@@ -11,8 +16,8 @@ const fields = z
   .nullish()
   .transform((value) => value ?? {});
 
-/** A log entry in the shape of the Logging API. What is not named here is kept for `readRecord`. */
-export const entrySchema = z.looseObject({
+/** A log entry in the shape of the Logging API. */
+export const entrySchema = z.object({
   insertId: z.string(),
   timestamp: z.iso.datetime(),
   severity: z.string().nullish(),
@@ -22,16 +27,40 @@ export const entrySchema = z.looseObject({
   labels: fields,
   textPayload: z.string().nullish(),
   jsonPayload: z.record(z.string(), z.unknown()).nullish(),
-  httpRequest: z.looseObject({ status: z.number().nullish() }).nullish(),
+  protoPayload: z.object({ line: z.array(z.unknown()).nullish() }).nullish(),
+  httpRequest: z
+    .object({
+      status: z.number().nullish(),
+      requestMethod: z.string().nullish(),
+      requestUrl: z.string().nullish(),
+      latency: z.string().nullish(),
+    })
+    .nullish(),
 });
-export type Entry = z.infer<typeof entrySchema>;
+export type LogEntry = z.infer<typeof entrySchema>;
+
+/** An entry that was read, with the events that it stands for. */
+export interface Found {
+  entry: LogEntry;
+  record: LogRecord & { at: number };
+  ticks: Tick[];
+  exact: boolean;
+}
+
+export function foundOf(entry: LogEntry): Found {
+  const record = readCloudLoggingEntry(entry);
+  record.service ??= firstText(entry.labels[VM_LABEL])?.replace(IN_INSTANCE_GROUP, '');
+  // A node's name is no service's.
+  if (entry.resource.type === 'k8s_node') record.service = undefined;
+  return { entry, record: Object.assign(record, { at: Date.parse(entry.timestamp) }), ticks: [], exact: true };
+}
 
 /** What the configuration says of a Google source's logs. */
 export interface LogScope {
   project: string;
   env: string;
   namespaces: Record<string, string>;
-  platformLines?: string[];
+  platformLines: string[];
 }
 
 /** A cluster's handle: how to find its sample in Cloud Logging, and its Error Reporting group. */
@@ -39,19 +68,38 @@ export const handleSchema = z.object({ filter: z.string(), at: z.number(), group
 export const writeHandle = (handle: z.infer<typeof handleSchema>): string => JSON.stringify(handle);
 
 export const VERSION_LABELS = ['k8s-pod/app_kubernetes_io/version', 'k8s-pod/version'];
-const SERVICE_LABELS = ['service_name', 'job_name', 'function_name', 'module_id', 'namespace_name', 'container_name'];
+export const VM_LABEL = 'compute.googleapis.com/resource_name';
+/** A managed instance group ends each VM's name in four random characters: `shop-7xk2`. */
+const IN_INSTANCE_GROUP = /-[b-df-hj-np-tv-z\d]{4}$/;
 const NAMED_AFTER_ENVIRONMENT = /(?:^|-)(staging|dev|development|test|qa|uat|sandbox|preview)(?:-|$)/;
+/** The reason of the event that Kubernetes logs each time it starts a container, with their `count`. */
+export const STARTED = 'Started';
+const RESTART_TIME = MINUTE;
 
-/** One comparison of the Logging query language, whose strings are quoted as JSON's are. */
-export const equals = (field: string, value: string): string => `${field}=${JSON.stringify(value)}`;
+/** One comparison of the Logging query language, whose strings are quoted as JSON's are. Any of the values will do. */
+export function equals(field: string, ...values: readonly (string | number)[]): string {
+  const list = values.map((value) => JSON.stringify(value)).join(' OR ');
+  return values.length === 1 ? `${field}=${list}` : `${field}=(${list})`;
+}
+
+/** The field that names the entry's service, and its value. */
+export function serviceField({ resource, labels }: LogEntry): [field: string, value: string] {
+  const places = [
+    ...SERVICE_LABELS.map((name) => [`resource.labels.${name}`, resource.labels[name]] as const),
+    ...WORKLOAD_LABELS.map((name) => [`labels."${name}"`, labels[name]] as const),
+    ...['container_name', 'pod_name', 'instance_id'].map(
+      (name) => [`resource.labels.${name}`, resource.labels[name]] as const,
+    ),
+  ];
+  const [field, value] = places.find(([, each]) => firstText(each)) ?? ['resource.type', resource.type];
+  return [field, String(value)];
+}
 
 /** A filter for all that the entry's service logs. */
-export function sameService({ resource }: Entry): string {
-  const labels = SERVICE_LABELS.flatMap((name) => {
-    const value = firstText(resource.labels[name]);
-    return value === undefined ? [] : equals(`resource.labels.${name}`, value);
-  });
-  return [equals('resource.type', resource.type), ...labels].join(' AND ');
+export function sameService(entry: LogEntry): string {
+  const namespace = firstText(entry.resource.labels.namespace_name);
+  const service = equals(...serviceField(entry));
+  return namespace ? `${service} AND ${equals('resource.labels.namespace_name', namespace)}` : service;
 }
 
 /** The Logs Explorer with this filter. Its router takes parentheses for its own unless they are encoded twice. */
@@ -61,26 +109,75 @@ export function logsLink(project: string, filter: string, { from, to }: Window):
   return `https://console.cloud.google.com/logs/query;query=${query};timeRange=${range}?project=${encodeURIComponent(project)}`;
 }
 
-function environmentOf(entry: Entry, scope: LogScope): string {
+function environmentOf(entry: LogEntry, scope: LogScope): string {
   const namespace = firstText(entry.resource.labels.namespace_name) ?? '';
   const configured = Object.hasOwn(scope.namespaces, namespace) ? scope.namespaces[namespace] : undefined;
   return configured ?? namespace.match(NAMED_AFTER_ENVIRONMENT)?.[1] ?? scope.env;
 }
 
-/** Reads an entry as a file's would be read, so that both give one fingerprint. Undefined: it names no service. */
-export function sampleOf(entry: Entry, scope: LogScope): (Sample & { at: number }) | undefined {
-  const record = readSample(readRecord(entry), scope);
-  if (record.service === undefined) return undefined;
-  const { service, text } = record;
-  const revision = firstText(record.revision, ...VERSION_LABELS.map((name) => entry.labels[name]));
-  return {
-    service,
-    text,
-    revision,
-    at: Date.parse(entry.timestamp),
-    isError: record.isError,
-    context: record.context,
-    env: environmentOf(entry, scope),
-    commit: commitOf(service, revision, entry.labels, entry.jsonPayload ?? {}),
+/** A node reports an OOM kill without the pod. That is the next one that it restarts, or waits to. */
+function withKilledPods(found: readonly Found[]): Found[] {
+  const restarts = found
+    .filter(({ entry }) => entry.resource.type === 'k8s_pod')
+    .sort((a, b) => a.record.at - b.record.at);
+  return found.map((kill) => {
+    const { entry, record } = kill;
+    if (record.text !== OOM_KILL || record.service !== undefined) return kill;
+    const restart = restarts.find(
+      (next) =>
+        asFields(next.entry.jsonPayload?.source).host === entry.resource.labels.node_name &&
+        next.record.at >= record.at &&
+        next.record.at <= record.at + RESTART_TIME,
+    );
+    if (!restart) return kill;
+    const inPod = { ...entry, resource: restart.entry.resource };
+    return { ...kill, entry: inPod, record: foundOf(inPod).record };
+  });
+}
+
+interface Place {
+  scope: LogScope;
+  /** The time that a link shows. */
+  window: Window;
+  log: Logger;
+  /** The name of the Error Reporting group of an event with this text. */
+  groupOf?(text: string): string | undefined;
+}
+
+function pickedOf({ entry, record, ticks, exact }: Found, service: string, place: Place): Picked {
+  const { scope, window, groupOf } = place;
+  const originOf: Picked['originOf'] = ({ text, revision: own }) => {
+    const revision = firstText(own, ...VERSION_LABELS.map((name) => entry.labels[name]));
+    const itself = equals('insertId', entry.insertId);
+    return {
+      revision,
+      env: environmentOf(entry, scope),
+      commit: commitOf(service, revision, entry.labels, entry.jsonPayload ?? {}),
+      link: logsLink(scope.project, `(${sameService(entry)} AND severity>=ERROR) OR ${itself}`, window),
+      handle: writeHandle({ filter: itself, at: record.at, group: groupOf?.(text) }),
+    };
   };
+  return { ...record, service, ticks, exact, originOf };
+}
+
+/** The entries as lines to count. Those that name no service are left out, and said to be. */
+export function pickedFrom(all: readonly Found[], place: Place): Picked[] {
+  const found = withKilledPods(all);
+  // A pod's labels may call its workload something else than its name does, and its events have none.
+  const inContainers = found.filter(({ entry }) => entry.resource.type === 'k8s_container');
+  const workloads = new Map(inContainers.map(({ entry, record }) => [entry.resource.labels.pod_name, record.service]));
+  const unnamed = found.filter(
+    ({ record, ticks }) => record.service === undefined && record.level === 'error' && ticks[0],
+  );
+  for (const [resource, own] of groupBy(unnamed, ({ entry }) => entry.resource.type)) {
+    place.log.info('errors that name no service are dropped', {
+      resource,
+      count: sumOf(own.flatMap(({ ticks }) => ticks)),
+    });
+  }
+  return found.flatMap((each) => {
+    const { type, labels } = each.entry.resource;
+    const service = (type === 'k8s_pod' && workloads.get(labels.pod_name)) || each.record.service;
+    return service === undefined ? [] : pickedOf(each, service, place);
+  });
 }

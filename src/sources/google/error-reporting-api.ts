@@ -43,13 +43,13 @@ export type ServiceContext = z.infer<typeof contextSchema>;
 export type ErrorEvent = z.infer<typeof eventSchema>;
 export type Group = z.infer<typeof groupSchema>;
 export type GroupStats = z.infer<typeof statsSchema>;
-export type Query = Record<string, string | number | undefined>;
+type Query = Record<string, string | number | undefined>;
 
 export interface ErrorReportingApi {
   /** The groups of every region. */
   groupStats(project: string, query: Query): Promise<GroupStats[]>;
-  /** Page by page. */
-  events(group: Group, query: Query): AsyncGenerator<ErrorEvent[]>;
+  /** The newest, and whether there are older ones. */
+  events(group: Group, query: Query): Promise<{ events: ErrorEvent[]; hasMore: boolean }>;
   addTrackingIssue(groupName: string, url: string): Promise<void>;
 }
 
@@ -93,11 +93,12 @@ export function errorReportingApi(endpoint = 'https://clouderrorreporting.google
       }
       return [...found.values()];
     },
-    async *events({ name, groupId }, query) {
+    async events({ name, groupId }, query) {
       const path = name.replace(/groups\/[^/]+$/, 'events');
       for await (const page of pages(path, { ...query, groupId, pageSize: EVENTS_A_PAGE }, eventsPage)) {
-        yield page.errorEvents;
+        if (page.errorEvents.length > 0) return { events: page.errorEvents, hasMore: Boolean(page.nextPageToken) };
       }
+      return { events: [], hasMore: false };
     },
     async addTrackingIssue(groupName, url) {
       const group = groupSchema.parse(await call(groupName));

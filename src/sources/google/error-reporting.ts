@@ -1,104 +1,156 @@
+// The default source, which needs no set-up. Cloud Logging has every error entry. Error Reporting knows how large its
+// groups are, which guides the sample when there are more entries than the quota lets through.
+import { HOUR } from '../../config/durations.ts';
 import type { Logger } from '../../platform/logger.ts';
-import { commitOf } from '../commit.ts';
+import { countPicked, groupBy } from '../picked.ts';
 import type { Source } from '../source.ts';
-import { readSample } from '../stages/failures.ts';
-import { type Sample, Tally } from '../tally.ts';
-import { isoTime, isWithin, nextWindow, type Window } from '../window.ts';
-import { equals, handleSchema, type LogScope, logsLink, sampleOf, writeHandle } from './entry.ts';
-import { countErrors, filterOf, GKE, type Part, periodFor } from './error-counts.ts';
-import type { ErrorEvent, ErrorReportingApi } from './error-reporting-api.ts';
-import { type ListEntries, requestLines } from './logging.ts';
+import { Tally } from '../tally.ts';
+import { isWithin, readInSlices, type Window, withMargin } from '../window.ts';
+import { type Found, handleSchema, type LogScope, pickedFrom } from './entry.ts';
+import { type ErrorGroup, GroupIndex, listGroups, originOf, pickedFromGroups, spanOfBuckets } from './error-groups.ts';
+import type { ErrorReportingApi } from './error-reporting-api.ts';
+import { APP_ENGINE_REQUEST, and, IN_A_GROUP, inGroups, suspects } from './filters.ts';
+import { type CloudLogging, newest, requestLines } from './logging.ts';
+import { type Clue, type Logs, list, type Part, samplePart, textClue, weightFor } from './sampling.ts';
+import { withSurroundings } from './surroundings.ts';
 
-/** Each costs a request, and the quota allows about one a second. */
-const MAX_SAMPLED_PARTS = 150;
-const MAX_EVENT_PAGES = 3;
-const MAX_GKE_SAMPLES = 100;
+/** In entries, of which a request brings 1,000: what is read whole, and past that what is sampled of each part. */
+const MOST = { whole: 30_000, muted: 2000, grouped: 40_000, ungrouped: 8000 };
+const LEAST_A_GROUP = 20;
+/** Their ids have to fit in a filter, and for a sample their services too. */
+const GROUPS_A_FILTER = { named: 200, sampled: 140 };
+/** Past this many errors an hour Error Reporting samples, so a group that it does not list need not be muted. */
+const REPORTED_IN_FULL = 1000;
+const MOST_LOOK_UPS = 8;
 
 interface Clients {
   api: ErrorReportingApi;
-  listEntries: ListEntries;
+  logging: CloudLogging;
+  /** This source's part of Cloud Logging's quota, from 0 to 1. */
+  share: number;
   log: Logger;
 }
 
-const sizeOf = (part: Part): number => part.buckets.reduce((sum, bucket) => sum + bucket.count, 0);
-const groupFilter = (part: Part): string => equals('errorGroups.id', part.group.groupId);
+const idsOf = (groups: readonly ErrorGroup[]): string => inGroups(groups.map(({ group }) => group.groupId));
 
-function eventSample({ message, serviceContext, eventTime }: ErrorEvent, part: Part, scope: LogScope): Sample {
-  const service = part.origin.service ?? serviceContext.service;
-  const revision = service === serviceContext.service ? serviceContext.version : undefined;
-  const { text, isError } = readSample({ text: message, isPrinted: true, level: 'error' }, scope);
-  return {
-    service,
-    revision,
-    text,
-    at: eventTime,
-    env: scope.env,
-    commit: commitOf(service, revision),
-    isError,
+function chunks<Item>(items: readonly Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
+
+/** Error Reporting does not list a muted group, which is the only way to know one. */
+function mutedFilter(groups: readonly ErrorGroup[], slice: Window): string | undefined {
+  const errors = groups.reduce((sum, { size }) => sum + size, 0);
+  const isBusy = errors > REPORTED_IN_FULL * Math.min(1, (slice.to - slice.from) / HOUR);
+  if (isBusy || groups.length > GROUPS_A_FILTER.named) return undefined;
+  return groups.length === 0 ? IN_A_GROUP : and(IN_A_GROUP, `NOT ${idsOf(groups)}`);
+}
+
+/** Every entry that may be an error. Undefined if there are too many. */
+async function readWhole(
+  logs: Logs,
+  errors: string,
+  muted: string | undefined,
+  slice: Window,
+): Promise<Found[] | undefined> {
+  const window = withMargin(slice);
+  const { found, reached } = await list(
+    logs,
+    muted ? and(errors, `NOT ${muted}`) : errors,
+    window,
+    MOST.whole * logs.share,
+  );
+  if (reached < window.to) return undefined;
+  for (const { record, ticks } of found) if (isWithin(record.at, slice)) ticks.push({ at: record.at, count: 1 });
+  // A muted error counts for nothing, and takes its echoes with it.
+  const silent = muted && found.length > 0 ? (await list(logs, muted, window, MOST.muted, true)).found : [];
+  return [...found, ...silent];
+}
+
+/** Groups of like size are sampled together, so that each gets about as many entries and the small ones are read whole. */
+function groupParts(groups: readonly ErrorGroup[], index: GroupIndex, share: number): Part[] {
+  const each = Math.max(LEAST_A_GROUP, Math.min(MOST.ungrouped, (MOST.grouped * share) / groups.length));
+  return [...groupBy(groups, ({ size }) => weightFor(size, each))].flatMap(([weight, alike]) =>
+    chunks(alike, GROUPS_A_FILTER.sampled).map((own) => {
+      const clues = new Map<ErrorGroup[] | undefined, Clue>();
+      for (const [twins, here] of groupBy(own, ({ representative }) => index.groupsOf(representative.message))) {
+        clues.set(twins, { clause: idsOf(here), matches: ({ record }) => index.groupsOf(record.text) === twins });
+      }
+      return {
+        weight,
+        filter: and(idsOf(own), `NOT ${APP_ENGINE_REQUEST}`),
+        most: Math.max(3000, 1.5 * own.length * each),
+        clueOf: ({ record }) => clues.get(index.groupsOf(record.text)),
+      };
+    }),
+  );
+}
+
+async function readSample(logs: Logs, errors: string, parts: readonly Part[], slice: Window): Promise<Found[]> {
+  const ungrouped = {
+    filter: and(errors, `NOT ${IN_A_GROUP}`),
+    weight: 1,
+    most: MOST.ungrouped * logs.share,
+    clueOf: textClue,
   };
+  const found: Found[][] = [];
+  for (const part of [ungrouped, ...parts]) found.push(await samplePart(logs, part, slice));
+  return found.flat();
 }
 
-/** Events cannot be asked for by time, so newer ones may fill the first pages. They are better than none. */
-async function listEvents(api: ErrorReportingApi, part: Part, window: Window, now: number): Promise<ErrorEvent[]> {
-  const query = { 'timeRange.period': periodFor(window.from, now).name, ...filterOf(part.origin) };
-  const others: ErrorEvent[][] = [];
-  for await (const page of api.events(part.group, query)) {
-    const inside = page.filter((event) => isWithin(event.eventTime, window));
-    if (inside.length > 0) return inside;
-    if (others.push(page) === MAX_EVENT_PAGES) break;
+/** The groups that Cloud Logging has no readable entry of: App Engine's, and those in another bucket. */
+async function outOfReach({ logging, resource }: Logs, unseen: ErrorGroup[], slice: Window): Promise<ErrorGroup[]> {
+  const absent: ErrorGroup[] = [];
+  const waiting = chunks(unseen, 3 * GROUPS_A_FILTER.named);
+  for (const [turn, groups] of waiting.entries()) {
+    if (turn === MOST_LOOK_UPS) break;
+    const filter = and(idsOf(groups), `NOT ${APP_ENGINE_REQUEST}`);
+    const [entry] = await newest(logging, { resource, filter, window: spanOfBuckets(slice) }, 1);
+    if (!entry) absent.push(...groups);
+    else if (groups.length > 1) waiting.push(...chunks(groups, Math.ceil(groups.length / 2)));
   }
-  return others.flat();
+  return absent;
 }
 
-/** On GKE the samples come from the logs, because only there do they show their workload and namespace. */
-async function samplesOf(
-  part: Part,
-  scope: LogScope,
-  clients: Clients,
-  window: Window,
-  now: number,
-): Promise<Sample[]> {
-  if (part.origin.resourceType === GKE) {
-    const filter = `${groupFilter(part)} AND ${equals('resource.type', GKE)}`;
-    const entries = await clients.listEntries(`projects/${scope.project}`, filter, window, MAX_GKE_SAMPLES);
-    if (entries.length > 0) return entries.flatMap((entry) => sampleOf(entry, scope) ?? []);
-  }
-  return (await listEvents(clients.api, part, window, now)).map((event) => eventSample(event, part, scope));
-}
+export function errorReportingSource(scope: LogScope, { api, logging, share, log }: Clients): Source {
+  const id = `error-reporting.${scope.project}`;
+  const resource = `projects/${scope.project}`;
+  const errors = suspects(scope.platformLines);
 
-/** The groups of Error Reporting, split by service and then by fingerprint. */
-export function errorReportingSource(scope: LogScope, clients: Clients): Source {
-  const { project } = scope;
-  const { api, listEntries, log } = clients;
-  const id = `error-reporting.${project}`;
+  async function readSlice(slice: Window, deadline: number, tally: Tally): Promise<void> {
+    const { wants } = tally.request;
+    const logs = { logging, resource, deadline, share, wants };
+    const groups = await listGroups(api, scope.project, slice);
+    const index = new GroupIndex(groups);
+    const whole = await readWhole(logs, errors, mutedFilter(groups, slice), slice);
+    const read = whole ?? (await readSample(logs, errors, groupParts(groups, index, share), slice));
+    const found = await withSurroundings(logs, read, slice, !whole);
 
-  function withLinks(sample: Sample, part: Part, window: Window): Sample {
-    const handle = writeHandle({ filter: groupFilter(part), at: sample.at ?? window.to, group: part.group.name });
-    return { ...sample, handle, link: logsLink(project, groupFilter(part), window) };
+    const seen = new Set(read.map(({ record }) => index.groupsOf(record.text)));
+    const unseen = groups.filter(
+      ({ size, representative, affectedServices, numAffectedServices }) =>
+        size > 0 &&
+        !seen.has(index.groupsOf(representative.message)) &&
+        (numAffectedServices > affectedServices.length ||
+          affectedServices.some((each) => wants(originOf(each).service))),
+    );
+    const reported = await pickedFromGroups(api, await outOfReach(logs, unseen, slice), { scope, slice, deadline });
+
+    const groupOf = (text: string): string | undefined => index.likeliest(text)?.group.name;
+    tally.sampled ||= found.some(({ exact }) => !exact);
+    countPicked([...pickedFrom(found, { scope, window: slice, log, groupOf }), ...reported], tally, scope);
   }
 
   return {
     id,
     async read(request) {
-      const { now } = request;
       const tally = new Tally(request, log);
-      const planned = nextWindow(request, id, log);
-      const { parts, end } = await countErrors({ api, project, now, wants: (name) => tally.wants(name) }, planned);
-      const window = { from: planned.from, to: end };
-      if (parts.length > MAX_SAMPLED_PARTS) {
-        log.warn('the rarest error groups are known by one event each', { groups: parts.length - MAX_SAMPLED_PARTS });
-      }
-      for (const [rank, part] of parts.sort((a, b) => sizeOf(b) - sizeOf(a)).entries()) {
-        const samples = rank < MAX_SAMPLED_PARTS ? await samplesOf(part, scope, clients, window, now) : [];
-        if (samples.length === 0) samples.push(eventSample(part.representative, part, scope));
-        tally.share(
-          samples.map((sample) => withLinks(sample, part, window)),
-          part.buckets,
-        );
-      }
-      return { clusters: tally.clusters(), cursor: isoTime(end) };
+      const progress = await readInSlices(request, { source: id, log }, (...slice) => readSlice(...slice, tally));
+      if (tally.sampled) log.info('there were too many errors to read, so they were sampled', { source: id });
+      return { ...tally.findings(), ...progress };
     },
-    requestLog: (handle) => requestLines(listEntries, `projects/${project}`, handle),
+    requestLog: (handle) => requestLines(logging, resource, handle),
     async linkBack(handle, issueUrl) {
       const { group } = handleSchema.parse(JSON.parse(handle));
       if (group !== undefined) await api.addTrackingIssue(group, issueUrl);

@@ -6,60 +6,74 @@ import type { SourceConfig } from '../../config/schema.ts';
 import type { Logger } from '../../platform/logger.ts';
 import { withTimeout } from '../../platform/retry.ts';
 import { messageOf, UsageError } from '../../text/errors.ts';
+import { countPicked } from '../picked.ts';
 import type { Source } from '../source.ts';
 import { Tally } from '../tally.ts';
-import { isoTime, nextWindow, type Window } from '../window.ts';
-import { entrySchema, equals, type LogScope, logsLink, sameService, sampleOf, writeHandle } from './entry.ts';
-import { type ListEntries, requestLines } from './logging.ts';
+import { OverCap, readInSlices, TooSlow, type Window } from '../window.ts';
+import { entrySchema, type Found, foundOf, type LogScope, pickedFrom } from './entry.ts';
+import { type CloudLogging, requestLines } from './logging.ts';
 import { errorQuery, MAX_LATENESS } from './sql.ts';
 
-const QUERY_DEADLINE = 5 * MINUTE;
+const LONGEST_QUERY = 4 * MINUTE;
 const GIGABYTE = 1e9;
 const OVER_THE_CAP = /limit for bytes billed/i;
+const TOO_LARGE = /timed out|resources exceeded/i;
 
 type Settings = Extract<SourceConfig, { type: 'log-analytics' }> & LogScope;
 
+const entriesSchema = z
+  .string()
+  .transform((list): unknown => JSON.parse(`[${list}]`))
+  .pipe(z.array(entrySchema.extend({ micros: z.number() })));
 const rowSchema = z.object({
-  service: z.string(),
   exact: z.boolean(),
-  entry: z
-    .string()
-    .transform((json): unknown => JSON.parse(json))
-    .pipe(entrySchema),
+  sample: entriesSchema,
+  around: entriesSchema,
   ticks: z.array(z.object({ millis: z.number(), events: z.number() })),
 });
 type Row = z.infer<typeof rowSchema>;
 
 /** Polls until the job is done, then pages. Each poll waits on the server, for ten seconds at most. */
-async function* rowsOf(bigquery: BigQuery, query: Query): AsyncGenerator<Row> {
-  const deadline = Date.now() + QUERY_DEADLINE;
-  const options = { ...query, jobTimeoutMs: QUERY_DEADLINE, labels: { app: 'logmend' } };
+async function rowsOf(bigquery: BigQuery, query: Query, deadline: number): Promise<Row[]> {
+  const jobTimeoutMs = Math.max(1, Math.min(LONGEST_QUERY, deadline - Date.now()));
+  const end = Date.now() + jobTimeoutMs;
+  const options = { ...query, jobTimeoutMs, labels: { app: 'logmend' } };
   const [job] = await withTimeout('BigQuery', bigquery.createQueryJob(options));
+  const pages: Row[][] = [];
   let next: QueryResultsOptions | null | undefined = {};
   while (next) {
-    if (Date.now() > deadline) throw new Error(`the query took more than ${QUERY_DEADLINE / MINUTE} minutes`);
+    if (Date.now() > (next.pageToken ? deadline : end)) throw new Error('the query timed out');
     const page: unknown[] = await withTimeout('BigQuery', job.getQueryResults({ ...next, autoPaginate: false }));
-    yield* z.array(rowSchema).parse(page[0]);
+    pages.push(z.array(rowSchema).parse(page[0]));
     next = z.object({ pageToken: z.string().optional() }).nullish().parse(page[1]);
   }
+  return pages.flat();
 }
 
-function addRow(tally: Tally, { service, entry, ticks, exact }: Row, scope: LogScope, window: Window): void {
-  const sample = tally.wants(service) ? sampleOf(entry, scope) : undefined;
-  if (!sample) return;
-  const itself = equals('insertId', entry.insertId);
-  const errors = `${sameService(entry)} AND (severity>=ERROR OR ${itself})`;
-  const link = logsLink(scope.project, errors, { from: window.from - MAX_LATENESS, to: window.to });
-  const handle = entry.trace ? writeHandle({ filter: itself, at: sample.at }) : undefined;
-  const counts = ticks.map(({ millis, events }) => ({ at: millis, count: events }));
-  tally.add({ ...sample, link, handle }, counts, exact);
+function explained(cause: unknown): Error {
+  const reason = messageOf(cause);
+  if (OVER_THE_CAP.test(reason)) return new OverCap(`Log Analytics: raise maxGigabytesBilled. ${reason}`, { cause });
+  return new (TOO_LARGE.test(reason) ? TooSlow : Error)(`Log Analytics: ${reason}`, { cause });
+}
+
+/** Every line of a sample has its kind's ticks. They come in the order in which Cloud Logging lists them. */
+function foundIn(rows: readonly Row[]): Found[] {
+  const lines = rows.flatMap(({ exact, sample, around, ticks: slots }) => {
+    const ticks = slots.flatMap(({ millis, events }) => (events > 0 ? { at: millis, count: events } : []));
+    return [
+      ...sample.map((entry) => ({ entry, exact, ticks })),
+      ...around.map((entry) => ({ entry, exact, ticks: [] })),
+    ];
+  });
+  lines.sort(({ entry: a }, { entry: b }) => a.micros - b.micros || (a.insertId < b.insertId ? -1 : 1));
+  return lines.map(({ entry, ...counts }) => ({ ...foundOf(entry), ...counts }));
 }
 
 /** The errors of a log bucket, grouped by SQL over its linked dataset. Queries run, and are billed, in our project. */
 export function logAnalyticsSource(
   settings: Settings,
   config: DeployedConfig,
-  { listEntries, log }: { listEntries: ListEntries; log: Logger },
+  { logging, log }: { logging: CloudLogging; log: Logger },
 ): Source {
   const { project, dataset, bucket, location, platformLines, maxGigabytesBilled } = settings;
   if (!/^[a-z0-9.:-]+$/.test(project)) throw new UsageError(`"${project}" is not a Google Cloud project id.`);
@@ -68,28 +82,24 @@ export function logAnalyticsSource(
   const view = bucket === '_Default' ? '' : `/locations/${location}/buckets/${bucket}/views/_AllLogs`;
   const bigquery = new BigQuery({ projectId: config.project, apiEndpoint: config.endpoints.bigquery, maxRetries: 2 });
 
+  async function readSlice(slice: Window, deadline: number, tally: Tally): Promise<void> {
+    // The cap grows with the slice, so a day costs the same at most on any schedule, and catching up is possible.
+    const maximumBytesBilled = String(Math.ceil((maxGigabytesBilled * GIGABYTE * (slice.to - slice.from)) / HOUR));
+    const query = { ...errorQuery(table, slice, { routes: config.routes, platformLines }), maximumBytesBilled };
+    const rows = await rowsOf(bigquery, query, deadline).catch((cause: unknown) => {
+      throw explained(cause);
+    });
+    const window = { from: slice.from - MAX_LATENESS, to: slice.to };
+    countPicked(pickedFrom(foundIn(rows), { scope: settings, window, log }), tally, settings);
+  }
+
   return {
     id,
     async read(request) {
-      const window = nextWindow(request, id, log);
-      const nothingYet = { clusters: [], cursor: isoTime(window.from) };
-      const hours = (window.to - window.from) / HOUR;
-      if (hours === 0) return nothingYet;
-      // The cap grows with the window, so a day costs the same at most on any schedule, and catching up is possible.
-      const maximumBytesBilled = String(Math.ceil(maxGigabytesBilled * GIGABYTE * hours));
-      const query = { ...errorQuery(table, window, { routes: config.routes, platformLines }), maximumBytesBilled };
       const tally = new Tally(request, log);
-      try {
-        for await (const row of rowsOf(bigquery, query)) addRow(tally, row, settings, window);
-      } catch (cause) {
-        const reason = messageOf(cause);
-        if (!OVER_THE_CAP.test(reason)) throw new Error(`Log Analytics: ${reason}`, { cause });
-        if (hours >= 1) throw new Error(`Log Analytics: raise maxGigabytesBilled. ${reason}`, { cause });
-        log.warn('the query is over its cap and waits for a longer window', { source: id });
-        return nothingYet;
-      }
-      return { clusters: tally.clusters(), cursor: isoTime(window.to) };
+      const progress = await readInSlices(request, { source: id, log }, (...slice) => readSlice(...slice, tally));
+      return { ...tally.findings(), ...progress };
     },
-    requestLog: (handle) => requestLines(listEntries, `projects/${project}${view}`, handle),
+    requestLog: (handle) => requestLines(logging, `projects/${project}${view}`, handle),
   };
 }

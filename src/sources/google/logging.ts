@@ -1,24 +1,39 @@
 import type { Entry as ClientEntry, Logging } from '@google-cloud/logging';
 import { z } from 'zod';
 import { HOUR, MINUTE, SECOND } from '../../config/durations.ts';
-import { REQUEST_TIMEOUT, throttle, withTimeout } from '../../platform/retry.ts';
+import { REQUEST_TIMEOUT, retry, statusOf, throttle, withTimeout } from '../../platform/retry.ts';
 import { clip } from '../../text/clip.ts';
+import { messageOf } from '../../text/errors.ts';
 import { redact } from '../../text/redact.ts';
-import { readRecord } from '../records/record.ts';
-import { isoTime, type Window } from '../window.ts';
-import { type Entry, entrySchema, equals, handleSchema, sameService } from './entry.ts';
+import { INSTANCE_LABELS } from '../records/cloud-logging.ts';
+import { firstText } from '../records/log-record.ts';
+import { isoTime, TooSlow, type Window } from '../window.ts';
+import { entrySchema, equals, foundOf, handleSchema, type LogEntry, sameService } from './entry.ts';
 
 /** The quota is 60 a minute for a whole project, people included. */
 const REQUESTS_A_MINUTE = 45;
+const TRIES = 4;
+const GRPC = { deadlineExceeded: 4, resourceExhausted: 8 };
 /** A page may be empty and still have a next one. */
 const MAX_PAGES = 5;
 const MAX_REQUEST_LINES = 40;
 const MAX_LINE_CHARS = 1000;
 const LONGEST_REQUEST = HOUR;
 const AFTER_THE_ERROR = 10 * SECOND;
+/** Without a trace id, the instance's lines from this near the error are taken for its request's. */
+const NEAR_THE_ERROR = { before: 5 * SECOND, after: SECOND };
 
-/** Up to `limit` entries of a project or log view, newest first. */
-export type ListEntries = (resource: string, filter: string, window: Window, limit: number) => Promise<Entry[]>;
+export interface Listing {
+  /** A project or a log view. */
+  resource: string;
+  filter: string;
+  window: Window;
+  order: 'asc' | 'desc';
+  pageSize: number;
+}
+
+/** Lists entries a page at a time. */
+export type CloudLogging = (listing: Listing) => AsyncGenerator<{ entries: LogEntry[]; isLast: boolean }>;
 
 async function connect(project: string, endpoint: string | undefined): Promise<Logging> {
   const [{ Logging }, { credentials }] = await Promise.all([import('@google-cloud/logging'), import('@grpc/grpc-js')]);
@@ -32,49 +47,105 @@ async function connect(project: string, endpoint: string | undefined): Promise<L
   return logging;
 }
 
-function toEntry({ metadata, data }: ClientEntry): Entry {
-  const timestamp = z.date().parse(metadata.timestamp).toISOString();
-  return entrySchema.parse({ ...metadata, timestamp, jsonPayload: metadata.jsonPayload && data });
+const durationSchema = z.object({ seconds: z.coerce.number().default(0), nanos: z.number().default(0) });
+
+/** The client leaves a `protoPayload` undecoded. */
+function toEntry({ metadata, data }: ClientEntry): LogEntry {
+  const { httpRequest: request } = metadata;
+  const latency = durationSchema.safeParse(request?.latency).data;
+  return entrySchema.parse({
+    ...metadata,
+    timestamp: z.date().parse(metadata.timestamp).toISOString(),
+    jsonPayload: metadata.jsonPayload && data,
+    protoPayload: undefined,
+    httpRequest: request && { ...request, latency: latency && `${latency.seconds + latency.nanos / 1e9}s` },
+  });
 }
 
-/** Reads Cloud Logging. Most runs never do, so the client is loaded on first use. */
-export function cloudLogging(project: string, endpoint: string | undefined): ListEntries {
+/** The client repeats a request through an outage, but not through a spent quota. */
+function withHttpStatus(cause: unknown): Error {
+  const message = `Cloud Logging: ${messageOf(cause)}`;
+  const code = statusOf(cause);
+  const isSlow = code === GRPC.deadlineExceeded || /did not answer/.test(message);
+  const error = new (isSlow ? TooSlow : Error)(message, { cause });
+  return Object.assign(error, { status: code === GRPC.resourceExhausted ? 429 : 400 });
+}
+
+/** Reads Cloud Logging. The client is loaded on first use. */
+export function cloudLogging(project: string, endpoint: string | undefined): CloudLogging {
   const turn = throttle(REQUESTS_A_MINUTE, MINUTE);
   let client: Promise<Logging> | undefined;
-  return async (resource, filter, { from, to }, limit) => {
+  return async function* ({ resource, filter, window, order, pageSize }) {
     client ??= connect(project, endpoint);
     const logging = await client;
     const query = {
       resourceNames: [resource],
-      filter: `${filter} AND timestamp>="${isoTime(from)}" AND timestamp<"${isoTime(to)}"`,
-      orderBy: 'timestamp desc',
-      pageSize: limit,
+      filter: `timestamp>="${isoTime(window.from)}" AND timestamp<"${isoTime(window.to)}" AND ${filter}`,
+      orderBy: `timestamp ${order}`,
+      pageSize,
       autoPaginate: false,
       gaxOptions: { timeout: REQUEST_TIMEOUT },
     };
-    const entries: Entry[] = [];
     let pageToken: string | undefined;
-    for (let page = 0; page < MAX_PAGES && entries.length < limit; page++) {
+    const send = async () => {
       await turn();
-      const [found, next] = await withTimeout('Cloud Logging', logging.getEntries({ ...query, pageToken }));
-      entries.push(...found.map(toEntry));
+      return withTimeout('the API', logging.getEntries({ ...query, pageToken })).catch((cause: unknown) => {
+        throw withHttpStatus(cause);
+      });
+    };
+    do {
+      const [found, next] = await retry(TRIES, send, MINUTE / 2);
       pageToken = next?.pageToken ?? undefined;
-      if (!pageToken) break;
-    }
-    return entries.slice(0, limit);
+      yield { entries: found.map(toEntry), isLast: !pageToken };
+    } while (pageToken);
   };
 }
 
-/** What the same service logged under the trace of the handle's entry. Other services may not be routed. */
-export async function requestLines(list: ListEntries, resource: string, handle: string): Promise<string[]> {
+/** Up to `limit` entries, newest first. */
+export async function newest(
+  logging: CloudLogging,
+  listing: Pick<Listing, 'resource' | 'filter' | 'window'>,
+  limit: number,
+): Promise<LogEntry[]> {
+  const pages: LogEntry[][] = [];
+  for await (const { entries } of logging({ ...listing, order: 'desc', pageSize: limit })) {
+    if (pages.push(entries) === MAX_PAGES || pages.flat().length >= limit) break;
+  }
+  return pages.flat().slice(0, limit);
+}
+
+/** A container's lines carry a trace id only if the application writes it. */
+function sameRequest(
+  { trace, labels, resource }: LogEntry,
+  at: number,
+): Pick<Listing, 'filter' | 'window'> | undefined {
+  if (trace)
+    return { filter: equals('trace', trace), window: { from: at - LONGEST_REQUEST, to: at + AFTER_THE_ERROR } };
+  const places = [
+    ...INSTANCE_LABELS.map((name) => [`labels.${name}`, firstText(labels[name])]),
+    ['resource.labels.pod_name', firstText(resource.labels.pod_name)],
+  ];
+  const [field, instance] = places.find(([, value]) => value) ?? [];
+  if (!field || !instance) return undefined;
+  return {
+    filter: equals(field, instance),
+    window: { from: at - NEAR_THE_ERROR.before, to: at + NEAR_THE_ERROR.after },
+  };
+}
+
+/** What the same service logged for the request of the handle's entry. Other services may not be routed. */
+export async function requestLines(logging: CloudLogging, resource: string, handle: string): Promise<string[]> {
   const { filter, at } = handleSchema.parse(JSON.parse(handle));
-  const [sample] = await list(resource, filter, { from: at, to: at + 1 }, 1);
-  if (!sample?.trace) return [];
-  const around = { from: at - LONGEST_REQUEST, to: at + AFTER_THE_ERROR };
-  const request = `${equals('trace', sample.trace)} AND ${sameService(sample)}`;
-  const entries = await list(resource, request, around, MAX_REQUEST_LINES + 1);
+  const [sample] = await newest(logging, { resource, filter, window: { from: at, to: at + 1 } }, 1);
+  const request = sample && sameRequest(sample, at);
+  if (!request) return [];
+  const listing = { resource, window: request.window, filter: `${request.filter} AND ${sameService(sample)}` };
+  const entries = await newest(logging, listing, MAX_REQUEST_LINES + 1);
+  const ownId = foundOf(sample).record.context?.requestId;
   return entries.reverse().flatMap((entry) => {
-    const text = entry.insertId === sample.insertId ? undefined : readRecord(entry)?.text;
-    return text ? `${entry.timestamp} ${entry.severity} ${clip(redact(text), MAX_LINE_CHARS)}` : [];
+    const { text, context } = foundOf(entry).record;
+    const isOthers = !entry.trace && ownId !== undefined && (context?.requestId ?? ownId) !== ownId;
+    if (!text || isOthers || entry.insertId === sample.insertId) return [];
+    return `${entry.timestamp} ${entry.severity} ${clip(redact(text), MAX_LINE_CHARS)}`;
   });
 }

@@ -30,7 +30,11 @@ export function readCloudLoggingEntry(entry: Fields): LogRecord {
   const request = status ? requestText({ status, method: context?.method, path: context?.route }) : undefined;
   const death = deathIn(asFields(json));
   if (death) return { ...platform, text: death, level: 'error', isFatal: true };
-  if (isFields(json)) return inside(platform, readAppRecord(json) ?? { text: request ?? jsonText(json) });
+  if (isFields(json)) {
+    const own = readAppRecord(json) ?? { text: request ?? jsonText(json) };
+    const isServed = own.status !== undefined && own.status < 400;
+    return inside(isServed ? { ...platform, level: printedLevel(entry, platform) } : platform, own);
+  }
   if (typeof printed === 'string')
     return { ...platform, text: printed, isPrinted: true, level: printedLevel(entry, platform) };
   return { ...platform, text: protoText(asFields(entry.protoPayload)) ?? request ?? '' };

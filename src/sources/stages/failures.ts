@@ -1,7 +1,5 @@
-import type { LogRecord } from '../records/log-record.ts';
 import type { Identify } from '../source.ts';
 import type { ErrorEvent } from './echoes.ts';
-import { entriesOf } from './entries.ts';
 import { type ErrorRules, type LeftOut, whyLeftOut, withHeaderRead } from './errors.ts';
 import type { Entry } from './stage.ts';
 
@@ -15,11 +13,4 @@ export function eventOf(entry: Entry, identify: Identify, rules: ErrorRules): Er
   const error = withHeaderRead(entry);
   const identity = identify(error.service ?? DEFAULT_SERVICE, error.text, error.context);
   return identity ? { entry: error, identity } : 'ignored';
-}
-
-/** A record that a provider gives as a sample, read on its own. */
-export function readSample(record: LogRecord | undefined, rules: ErrorRules): LogRecord & { isError: boolean } {
-  const [entry] = entriesOf(record ? [record] : []);
-  if (!entry) return { text: '', service: record?.service, isError: false };
-  return { isError: whyLeftOut(entry, rules) === undefined, ...withHeaderRead(entry) };
 }

@@ -41,14 +41,17 @@ interface StartQuery {
  * ID token; one without needs this one's.
  */
 export async function startAws() {
-  const groups = new Map<string, { events: LogEvent[]; logGroupClass: string; creationTime: number }>();
+  const groups = new Map<
+    string,
+    { events: LogEvent[]; logGroupClass: string; creationTime: number; storedBytes: number }
+  >();
   const queries: (StartQuery & { polls: number; stopped?: boolean; result: ReturnType<typeof runQuery> })[] = [];
   /** `samples` is how many raw events a pattern comes with; `end`, the state that queries reach. */
   const settings = { samples: 10, runningPolls: 1, end: 'Complete', maxPageSize: 10_000 };
   const { next, ...control } = faults();
 
-  function group(name: string, { logGroupClass = 'STANDARD', creationTime = 0 } = {}) {
-    if (!groups.has(name)) groups.set(name, { events: [], logGroupClass, creationTime });
+  function group(name: string, { logGroupClass = 'STANDARD', creationTime = 0, storedBytes = 0 } = {}) {
+    if (!groups.has(name)) groups.set(name, { events: [], logGroupClass, creationTime, storedBytes });
     return groups.get(name) as NonNullable<ReturnType<typeof groups.get>>;
   }
 
@@ -69,6 +72,8 @@ export async function startAws() {
       if (query.endTime > 1e11 || query.endTime * 1000 < found.creationTime || query.queryString.length > 10_000) {
         throw refusal('MalformedQueryException', "Query's end date and time or its length is not valid.");
       }
+      if (found.logGroupClass === 'DELIVERY')
+        throw refusal('InvalidParameterException', 'This log class has no Logs Insights.');
       if (found.logGroupClass !== 'STANDARD' && query.queryString.includes('| pattern ')) {
         throw refusal('MalformedQueryException', 'pattern is not supported for this log class.');
       }
@@ -81,9 +86,13 @@ export async function startAws() {
       const query = queries[Number(queryId)] as (typeof queries)[number];
       const { rows, matched } = query.result;
       const results = rows.map((row) => Object.entries(row).map(([field, value]) => ({ field, value })));
-      if (query.polls++ < settings.runningPolls) return { status: 'Running', results: results.slice(0, 1) };
+      // A query scans all that its group stores, a like part of it before each poll.
+      const { storedBytes } = group(query.logGroupNames[0] as string);
+      const bytesScanned = storedBytes * Math.min(1, (query.polls + 1) / (settings.runningPolls + 1));
+      if (query.polls++ < settings.runningPolls)
+        return { status: 'Running', results: results.slice(0, 1), statistics: { bytesScanned } };
       const { items, nextToken } = pageOf(results, token, settings.maxPageSize);
-      return { status: settings.end, results: items, nextToken, statistics: { recordsMatched: matched } };
+      return { status: settings.end, results: items, nextToken, statistics: { recordsMatched: matched, bytesScanned } };
     },
     StopQuery({ queryId }: Record<string, string>) {
       Object.assign(queries[Number(queryId)] ?? {}, { stopped: true });
@@ -119,9 +128,9 @@ export async function startAws() {
     endpoints: { cloudwatch: logs.url, sts: sts.url },
     env: { AWS_ACCESS_KEY_ID: STATIC_KEY, AWS_SECRET_ACCESS_KEY: 'dummy' },
     /** Adds an event, `times` times, and its group if that is new. Default time: ten minutes ago. */
-    log(logged: { group: string; message: string; at?: number; receivedAt?: number }, times = 1) {
-      const { message, at = Date.now() - 600_000, receivedAt = at } = logged;
-      for (let copy = 0; copy < times; copy++) group(logged.group).events.push({ message, at, receivedAt });
+    log(logged: { group: string; message: string; at?: number; receivedAt?: number; stream?: string }, times = 1) {
+      const { message, at = Date.now() - 600_000, receivedAt = at, stream } = logged;
+      for (let copy = 0; copy < times; copy++) group(logged.group).events.push({ message, at, receivedAt, stream });
     },
     close: () => Promise.all([logs.close(), sts.close()]),
   };

@@ -1,14 +1,15 @@
-import { RE2JS } from 're2js';
+import { compileRe2 } from '../google/filter.ts';
 
 export interface LogEvent {
   message: string;
   at: number;
   receivedAt: number;
+  stream?: string;
 }
 
 const LIKE = String.raw`@message like /((?:[^/\\\n]|\\.)*)/`;
 const COMMAND = new RegExp(
-  String.raw`(?:fields @timestamp, @message|filter toMillis\(@timestamp\) < (?<before>\d+)|(?<filter>filter ${LIKE}(?: or ${LIKE})*)|(?<sort>sort @timestamp desc)|limit (?<limit>\d+)|(?<pattern>pattern @message$))(?: \| |$)`,
+  String.raw`(?:fields @timestamp, @message, @logStream, @requestId|filter toMillis\(@timestamp\) < (?<before>\d+)|(?<filter>filter ${LIKE}(?: or ${LIKE})*)|(?<sort>sort @timestamp asc)|limit (?<limit>\d+)|(?<pattern>pattern @message$))(?: \| |$)`,
   'y',
 );
 
@@ -17,7 +18,7 @@ function patterns(events: LogEvent[], samples: number) {
   const found = new Map<string, LogEvent[]>();
   for (const event of events) {
     const pattern = event.message.replace(/[\w.:-]*\d[\w.:-]*/g, '<*>');
-    found.set(pattern, [...(found.get(pattern) ?? []), event]);
+    if (!found.get(pattern)?.push(event)) found.set(pattern, [event]);
   }
   return [...found].map(([pattern, own]) => {
     const raw = own.slice(0, samples).map(({ message, at }) => ({ logEvent: message, logTimestamp: at }));
@@ -37,14 +38,15 @@ export function runQuery(query: string, all: LogEvent[], samples: number) {
     const { before, filter, sort, limit, pattern } = command;
     if (pattern) return { rows: patterns(events, samples), matched: events.length };
     if (before) events = events.filter(({ at }) => at < Number(before));
-    if (sort) events = events.toSorted((a, b) => b.at - a.at);
+    if (sort) events = events.toSorted((a, b) => a.at - b.at);
     if (limit) most = Number(limit);
     if (filter) {
-      const regexes = [...filter.matchAll(new RegExp(LIKE, 'g'))].map((like) => RE2JS.compile(like[1] as string));
-      events = events.filter(({ message }) => regexes.some((regex) => regex.matcher(message).find()));
+      const regexes = [...filter.matchAll(new RegExp(LIKE, 'g'))].map((like) => compileRe2(like[1] as string));
+      events = events.filter(({ message }) => regexes.some((regex) => regex.test(message)));
     }
   }
-  const rows = events.slice(0, most).map(({ message, at }) => ({
+  const rows = events.slice(0, most).map(({ message, at, stream = 'stream' }) => ({
+    '@logStream': stream,
     '@timestamp': new Date(at).toISOString().replace('T', ' ').replace('Z', ''),
     '@message': message,
   }));

@@ -1,8 +1,10 @@
+import { once } from 'node:events';
 import { arrived, type Stored } from './entries.ts';
 import { ApiError, pageOf, type Request, restApi } from './rest.ts';
 import { startZetasql, type Type } from './zetasql.ts';
 
 const LOCATION = 'US';
+const LONGEST_POLL = 10_000;
 const MINIMUM_BILLED = 10 * 2 ** 20;
 
 /** The columns of a linked dataset's `_AllLogs` that hold anything here. */
@@ -18,13 +20,20 @@ const COLUMNS: Record<string, Type> = {
   labels: 'JSON',
   text_payload: 'STRING',
   json_payload: 'JSON',
-  http_request: { status: 'INT64', request_method: 'STRING', request_url: 'STRING' },
+  http_request: {
+    status: 'INT64',
+    request_method: 'STRING',
+    request_url: 'STRING',
+    latency: { seconds: 'INT64', nanos: 'INT64' },
+  },
   proto_payload: { request_log: { line: [{ severity: 'STRING', log_message: 'STRING' }] } },
 };
 
 function toRow({ entry, at, receivedAt, logId }: Stored) {
   const { httpRequest: request, protoPayload } = entry;
   const line = protoPayload?.line.map(({ severity, logMessage }) => ({ severity, log_message: logMessage }));
+  const millis = Math.round(Number.parseFloat(request?.latency ?? '') * 1000);
+  const latency = millis ? { seconds: Math.floor(millis / 1000), nanos: (millis % 1000) * 1e6 } : undefined;
   return {
     ...entry,
     timestamp: at,
@@ -34,7 +43,12 @@ function toRow({ entry, at, receivedAt, logId }: Stored) {
     log_name: entry.logName,
     text_payload: entry.textPayload,
     json_payload: entry.jsonPayload,
-    http_request: request && { ...request, request_method: request.requestMethod, request_url: request.requestUrl },
+    http_request: request && {
+      ...request,
+      request_method: request.requestMethod,
+      request_url: request.requestUrl,
+      latency,
+    },
     proto_payload: line && { request_log: { line } },
   };
 }
@@ -48,8 +62,8 @@ interface QueryJob {
 
 /** BigQuery's jobs API over the dataset `logmend_logs` of each project. ZetaSQL starts with the first query. */
 export async function startBigquery(logs: Stored[]) {
-  /** `scannedBytes` is what each query would be billed; `pendingPolls`, how often a job is found still running. */
-  const settings = { scannedBytes: MINIMUM_BILLED, pendingPolls: 1, maxPageSize: 1000 };
+  /** `scannedBytes` is what each query would be billed; `pendingPolls`, how often a job is found still running. A job over more logs than `longestWindow` times out. */
+  const settings = { scannedBytes: MINIMUM_BILLED, pendingPolls: 1, maxPageSize: 1000, longestWindow: Infinity };
   /** Values that replace a query's own parameters, so that a limit can be reached with few rows. */
   const parameters: Record<string, string> = {};
   const queries: (QueryJob & { rows?: number })[] = [];
@@ -69,6 +83,11 @@ export async function startBigquery(logs: Stored[]) {
       type,
       value: type === 'TIMESTAMP' ? Date.parse(value) : (parameters[name] ?? value),
     }));
+    const [since = 0, until = 0] = ['since', 'until'].map((name) =>
+      Number(params.find((each) => each.name === name)?.value),
+    );
+    if (until - since > settings.longestWindow)
+      throw new ApiError(400, 'Job execution was cancelled: Job timed out after 240 sec', 'stopped');
     engine ??= startZetasql();
     const table = { name, columns: COLUMNS, rows: arrived(logs, project).map(toRow) };
     return (await engine).query(query, table, params).catch((error) => {
@@ -89,7 +108,9 @@ export async function startBigquery(logs: Stored[]) {
     if (!found || query.get('location') !== LOCATION) throw new ApiError(404, 'Not found: Job', 'notFound');
     if (found.polls++ < settings.pendingPolls) return { jobComplete: false };
     found.result ??= execute(found.job);
-    const { schema, rows } = await found.result;
+    const done = await Promise.race([found.result, once(AbortSignal.timeout(LONGEST_POLL), 'abort')]);
+    if (Array.isArray(done)) return { jobComplete: false };
+    const { schema, rows } = done;
     found.job.rows = rows.length;
     const { items, nextPageToken: pageToken } = pageOf(rows, query.get('pageToken'), settings.maxPageSize);
     return { jobComplete: true, schema, rows: items.length > 0 ? items : undefined, pageToken };
