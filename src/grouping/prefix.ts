@@ -3,6 +3,7 @@ import { type Level, levelNamed, levelOf, levelOfLetter } from './levels.ts';
 
 const HEADER_CHARS = 240;
 const MOST_FIELDS = 16;
+const LONGEST_LEVEL = 15;
 
 const DATE = [
   String.raw`\d{4}[-/.]\d\d?[-/.]\d\d?`, // 2027-01-02
@@ -13,14 +14,25 @@ const DATE = [
 const ZONE = String.raw`Z| ?[+-]\d\d:?\d\d| UTC| GMT| [A-Z]{3,4}(?=\]| \d{4})| \w+/\w+(?=\])`;
 const SECONDS = String.raw`:\d\d(?:[.,:]\d+)?`;
 /** A clock needs its seconds, or else a date: `12:30` alone is as likely part of a message. */
-const TIME = String.raw`(?:(?:${DATE})(?:[T:_-]|,? {1,2}| - )\d\d?:\d\d(?:${SECONDS})?|\d\d?:\d\d${SECONDS})(?: ?[AP]M)?(?:${ZONE})?`;
+const TIME = String.raw`(?:(?:${DATE})(?:[T_-]|::?|,? {1,2}| - )\d\d?:\d\d(?:${SECONDS})?|\d\d?:\d\d${SECONDS})(?: ?[AP]M)?(?:${ZONE})?`;
 /** `[main] `, `ERROR `, `10.0.0.1 `, `- `: a field, and no word of a sentence. */
 const NO_WORD = String.raw`\[[^\]]{0,120}\] *|[^\sa-z]{1,40}\s+|(?=\S{0,80}[\d.:|])\S{1,120}\s+`;
-const LEADING_TIME = new RegExp(String.raw`^ ?(?:${NO_WORD}){0,4}?[[(<]?(?=[\dA-Za-z])(?<time>${TIME})`);
+const LEADING_TIME = new RegExp(String.raw`^ ?(?:${NO_WORD}){0,4}?[[(<]?(?=[\dA-Za-z])(${TIME})`);
+
+/** Several stages ask the same about one line in a row. */
+function rememberLast<T>(read: (line: string) => T): (line: string) => T {
+  let [last, answer] = ['', read('')];
+  return (line) => {
+    if (line !== last) [last, answer] = [line, read(line)];
+    return answer;
+  };
+}
+
+const findTime = rememberLast((line) => (line.includes(':') ? LEADING_TIME.exec(line) : null));
 
 /** The time in a line's header, as it is written there. */
-export const timeWritten = (line: string): string | undefined => LEADING_TIME.exec(line)?.groups?.time;
-export const hasTime = (line: string): boolean => LEADING_TIME.test(line);
+export const timeWritten = (line: string): string | undefined => findTime(line)?.[1];
+export const hasTime = (line: string): boolean => findTime(line) !== null;
 
 /** `E, [2027-…`, `E0102 08:00:00`, `[E 270102 08:00:00`, `[E]`, `E/Cart(12):`, and logcat's `… 12 34 E Cart:` */
 const LETTER_LEVEL =
@@ -44,7 +56,10 @@ const CLOSES_FIELD = /^(?: *[\]|)]|>\s|(?: error)?:(?:\s|$)|\t| {2}| [-[:])/;
 function standsAlone(line: string, start: number, word: string): boolean {
   const before = line[start - 1] ?? ' ';
   const after = line.slice(start + word.length, start + word.length + 8);
-  if (word === word.toUpperCase()) return word !== 'HTTP' && !'=/$'.includes(before) && !/^(?:[=(]|[.-]\w)/.test(after);
+  // A column of a row, whatever its delimiter
+  if (';,|'.includes(before) && after.startsWith(before)) return !ONLY_IN_CAPITALS.test(word);
+  const isValue = '/$'.includes(before) || (before === '=' && start > 1);
+  if (word === word.toUpperCase()) return word !== 'HTTP' && !isValue && !/^(?:[=(]|[.-]\w)/.test(after);
   if (ONLY_IN_CAPITALS.test(word) || !' \t[(<|:-.'.includes(before)) return false;
   if ('-.'.includes(before)) return after.startsWith(']') || (before === '.' && /^ \w+\[\d/.test(after));
   // `2027-01-02 08:00:00 info started`, `npm error code 1`
@@ -64,7 +79,7 @@ interface Found {
 const PLAIN_WORDS_AFTER_TIME = 3;
 
 /** The level that a line's header names in a word, and where. */
-export function findLevel(line: string): Found | undefined {
+export const findLevel = rememberLast((line): Found | undefined => {
   let plainWords = 0;
   NEXT_WORD.lastIndex = 0;
   for (let field = 0; field < MOST_FIELDS && NEXT_WORD.lastIndex < HEADER_CHARS; field++) {
@@ -72,7 +87,7 @@ export function findLevel(line: string): Found | undefined {
     if (word === undefined) break;
     const end = NEXT_WORD.lastIndex;
     const start = end - word.length;
-    const level = levelNamed(word);
+    const level = word.length < LONGEST_LEVEL ? levelNamed(word) : undefined;
     const isMarked = level && (plainWords === 0 || line[end] === ']' || word === word.toUpperCase());
     if (isMarked && standsAlone(line, start, word)) return { level, start, end, word };
     if (line[end] !== ' ' || (start > 0 && line.charCodeAt(start - 1) > 0x20)) continue;
@@ -81,11 +96,11 @@ export function findLevel(line: string): Found | undefined {
     if (++plainWords > (/^\d+ /.test(line) || hasTime(line) ? PLAIN_WORDS_AFTER_TIME : 0)) break;
   }
   return undefined;
-}
+});
 
 /** The level that a line's header gives. Words inside the message are not taken for one. */
 export function levelIn(line: string): Level | undefined {
-  const head = line.length > HEADER_CHARS ? line.slice(0, HEADER_CHARS) : line;
+  const head = line.slice(0, HEADER_CHARS);
   const letter = LETTER_LEVEL.exec(head)?.[1];
   if (letter !== undefined) return levelOfLetter(letter);
   return findLevel(head)?.level ?? (head.includes('=') ? levelOf(LOGFMT_LEVEL.exec(head)?.[1]) : undefined);
@@ -98,7 +113,7 @@ const LEVEL_SUFFIX = /:[\w.]+:(?!\/)| in [\w.]+:| error:|!/y;
 /** Fields that may follow a header's time and level. */
 const LATER_FIELD = new RegExp(
   [
-    String.raw`[\s|:]+|-{1,3}(?=\s|$)|[>»›](?= )`,
+    String.raw`[\s|:;]+|-{1,3}(?=\s|$)|(?:REPORT)?={3,4}(?=\s|$)|[>»›](?= )`,
     String.raw`\[[^\]]{0,120}\]+|\([\w/ #-]{0,60}\d\):?`, // [main], (default task-1)
     TIME,
     String.raw`\d+(?= +(?:[-[|]|\S+\.go:))|\d+#\d+:(?: \*\d+)?|[\da-f-]{32,36}(?=\s)`, // a process, a thread or a request
@@ -118,7 +133,8 @@ function endOf(field: RegExp, line: string, from: number): number {
 }
 
 /** `Payment ERROR: declined` and `db.local:80 error: gone` have a level, but all of them is the message. */
-function isInSentence(head: string, { word, start }: Found, timeEnd: number): boolean {
+function isInSentence(head: string, { word, start, end }: Found, timeEnd: number): boolean {
+  if (head[start - 1] === head[end] && ';,|\t'.includes(head.charAt(end))) return false;
   const before = head.slice(timeEnd, start).replace(/\[[^\]]*\]?|PHP $/g, '');
   return word === word.toUpperCase()
     ? /(?:^|\s)\p{Lu}\p{L}+:? $/u.test(before)
@@ -128,7 +144,7 @@ function isInSentence(head: string, { word, start }: Found, timeEnd: number): bo
 /** Where the time or the level ends, whichever is later. Zero where the line has neither. */
 function stampEnd(line: string): number {
   const head = line.slice(0, HEADER_CHARS);
-  const timeEnd = LEADING_TIME.exec(head)?.[0].length ?? 0;
+  const timeEnd = findTime(head)?.[0].length ?? 0;
   const letterEnd = LETTER_LEVEL.exec(head)?.[0].length ?? 0;
   const level = findLevel(head);
   const levelEnd = level && !isInSentence(head, level, timeEnd) ? endOf(LEVEL_SUFFIX, head, level.end) : 0;
@@ -141,14 +157,8 @@ function stampEnd(line: string): number {
 const NESTED_LEVEL = /^(?:PHP \w+(?: error)?:|\w+[:\t]|[A-Z]+ )/;
 const MOST_NESTED = 3;
 
-/** Several stages ask about one line in a row. */
-let last = { line: '', message: '' };
-
 /** The line without what a logger puts before a message. */
-export function withoutPrefix(line: string): string {
-  if (line !== last.line) last = { line, message: messageOf(line, 0) };
-  return last.message;
-}
+export const withoutPrefix = rememberLast((line) => messageOf(line, 0));
 
 function messageOf(line: string, depth: number): string {
   const text = line.trim();

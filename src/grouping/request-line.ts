@@ -1,5 +1,5 @@
 /** What an access log's line says of one request. */
-export interface RequestLine {
+interface RequestLine {
   method?: string;
   /** Without the host and the query. */
   path?: string;

@@ -2,6 +2,8 @@ import { dumpIn, fieldIn, summaryOf } from './dumps.ts';
 
 /** A driver's code and text as Python prints the pair: `(1054, "Unknown column 'note'")`, `('42S22', "…")`. */
 const CODE_AND_TEXT = /\((?:(\d{2,5})|'([\dA-Z]{5})'), b?(?:"(.{1,2000})"|'(.{1,2000})')\)/;
+/** PostgreSQL's own fields, as some drivers print them: `{'S': 'ERROR', 'C': '42703', 'M': 'column …'}`. */
+const SERVER_FIELDS = /\{'S': '\w+',[^}]{0,40}?'C': '(\w{5})', 'M': (['"])(.{1,2000}?)\2(?:, '[A-Za-z]': .*)?\}/;
 /** The chain of drivers that an ODBC error passed through: `[42S22] [Microsoft][ODBC Driver 18][SQL Server]`. */
 const DRIVER_CHAIN = /^(?:\[[^\]]{1,80}\] ?){2,6}/;
 /** The start of a web page that an upstream sent in place of an answer. */
@@ -36,11 +38,13 @@ function withFirstComplaint(message: string): string {
 export function plainMessage(message: string): string {
   if (!HINT.test(message)) return message;
   const [said = ''] = message.replace(PREAMBLE, '').split(APPENDIX, 1);
-  return withFirstComplaint(withoutPage(said)).replace(
-    CODE_AND_TEXT,
-    (_, number?: string, state?: string, double?: string, single?: string) =>
-      `error ${number ?? state}: ${(double ?? single ?? '').replace(/\\(?=["'])/g, '').replace(DRIVER_CHAIN, '')}`,
-  );
+  return withFirstComplaint(withoutPage(said))
+    .replace(SERVER_FIELDS, 'error $1: $3')
+    .replace(
+      CODE_AND_TEXT,
+      (_, number?: string, state?: string, double?: string, single?: string) =>
+        `error ${number ?? state}: ${(double ?? single ?? '').replace(/\\(?=["'])/g, '').replace(DRIVER_CHAIN, '')}`,
+    );
 }
 
 /** The expressions that V8 quotes from the code: `e.map is not a function`, `of 'n' as it is undefined`. */

@@ -51,7 +51,7 @@ const ROLES: [Role, RegExp][] = [
     endsIn(`
       message msg [a-z]*error err [a-z]*exception exc exc_info reason cause detail hint stack (?:stack|back)_?trace
       traceback warn(?:ing)? fail(?:ure)? fatal panic stderr fault_?string status_text user_agent
-      (?:error|err)_(?:description|desc|text|summary) cmd command ^desc ^info ^debug ^crit ^(?:text_payload|log)
+      (?:error|err)_(?:description|desc|text|summary) cmd command ^m ^desc ^info ^debug ^crit ^(?:text_payload|log)
     `),
   ],
   ['place', endsIn('url uri href endpoint path pathname file filename dir cwd route refer+er origin location')],

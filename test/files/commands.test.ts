@@ -96,6 +96,39 @@ Not counted: 1 entry below error.
     expect(stderr).toBe('');
   });
 
+  const mixed = [
+    'Listening on port 8080',
+    '2027-01-02 08:00:00 INFO ready',
+    '2027-01-02 08:00:01 10.0.0.1 "GET /cart HTTP/1.1" 200 12',
+    `2027-01-02 08:00:02 ERROR ${TRACES.node}`,
+    '2027-01-02 08:00:02 10.0.0.1 "GET /ship HTTP/1.1" 500 12',
+    '2027-01-02 08:10:00 库存不足',
+  ].join('\n');
+
+  it('lists an echo under its bug, and says what it left out and why', async () => {
+    const { stdout } = await logmend(['scan', logFile(mixed)]);
+    expect(stdout).toMatch(/^1 bug in 2 error events.*\n +1 .*TypeError.*\n +↳ 1 × HTTP 500 GET \/ship\n/s);
+    expect(stdout).toContain(`Not counted: 1 entry below error.
+Not counted: 1 request with a status under 500.
+Not counted: 2 entries with no level and no sign of a failure. --assume-errors counts those.`);
+    expect(await scanned(mixed)).toMatchObject({
+      events: 2,
+      echoes: 1,
+      belowError: 1,
+      requests: 1,
+      noLevel: 2,
+      bugs: [{ count: 1, echoes: [{ count: 1 }] }],
+    });
+  });
+
+  it('counts entries with no level under --assume-errors, as fingerprint does', async () => {
+    const scan = await logmend(['scan', '--json', '--assume-errors', '-'], { input: mixed });
+    expect(JSON.parse(scan.stdout)).toMatchObject({ events: 5, belowError: 1, noLevel: 0 });
+    expect(scan.stdout).toContain('库存不足');
+    const { stdout } = await logmend(['fingerprint', '--json', '--assume-errors', '-'], { input: mixed });
+    expect(stdout.trimEnd().split('\n')).toHaveLength(5);
+  });
+
   it('says what --top leaves out', async () => {
     const { stdout } = await logmend(['scan', '--top', '1', logFile(day)]);
     expect(stdout).toContain('Not shown: 1 rarer bug with 1 event.');
@@ -194,6 +227,18 @@ describe('fingerprint', () => {
     const [asRecord, asMessage] = stdout.match(/"fingerprint":"\w+"/g) ?? [];
     expect(asRecord).toBeDefined();
     expect(asMessage).toBe(asRecord);
+  });
+
+  it("gives an event's context without the query's values or the user", async () => {
+    const record = {
+      level: 50,
+      msg: 'down',
+      req: { id: 'r-1', method: 'GET', url: '/cart?coupon=SAVE' },
+      hostname: 'web-1',
+      userId: 'u-77',
+    };
+    const { stdout } = await logmend(['fingerprint', '--json', '-'], { input: jsonLines([record]) });
+    expect(JSON.parse(stdout).context).toEqual({ method: 'GET', route: '/cart', requestId: 'r-1', instance: 'web-1' });
   });
 
   it('shows a person the parts', async () => {

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { stringify } from 'yaml';
 import { Collector } from '../../src/sources/files/collector.ts';
 import { readJsonValues } from '../../src/sources/files/json-values.ts';
 import { iso, jsonLines, read, START, TRACES } from './support.ts';
@@ -79,6 +80,37 @@ const FORMATS: Record<string, (texts: string[]) => string> = {
   CRI: prefixed((index) => `${iso(index)} stderr F`),
   'docker compose logs': prefixed(() => '\u001b[36mshop-1  |\u001b[0m'),
   journalctl: prefixed(() => 'Jan 02 08:00:00 web shop[71]:'),
+  'journalctl -o json': (texts) =>
+    jsonLines(
+      linesOf(texts).map((line, index) => ({
+        __REALTIME_TIMESTAMP: `${(START + index) * 1000}`,
+        PRIORITY: '6',
+        SYSLOG_IDENTIFIER: 'shop',
+        MESSAGE: index % 2 ? line : [...Buffer.from(line)],
+      })),
+    ),
+  OTLP: (texts) =>
+    pretty({
+      resourceLogs: texts.map((stringValue) => ({
+        scopeLogs: [{ logRecords: [{ severityNumber: 17, body: { stringValue } }] }],
+      })),
+    }),
+  "gcloud's YAML": (texts) =>
+    entries(texts)
+      .map((entry) => `---\n${stringify({ insertId: 'a', ...entry })}`)
+      .join(''),
+  "gcloud's table": (texts) =>
+    `LEVEL  NAME  TIME_UTC                 LOG\n${insights(texts)
+      .map(([time, text]) => `E      shop  ${time}  ${text?.replaceAll('\n', `\n${' '.repeat(38)}`)}\n`)
+      .join('')}`,
+  "Cloud Shell's table": (texts) =>
+    insights(texts)
+      .map(([time, text]) => `LEVEL: E\nNAME: shop\nTIME_UTC: ${time}\nLOG: ${text}\n\n`)
+      .join(''),
+  "gcloud's values": (texts) =>
+    texts.map((text, index) => `${iso(index).replace('Z', '123Z')}\tERROR\t${text}\n`).join(''),
+  'firebase functions:log': prefixed((index) => `${iso(index)} ? shop:`),
+  'pm2 logs': prefixed(() => '0|shop  |'),
 };
 
 describe.each(Object.entries(FORMATS))('%s', (_name, write) => {

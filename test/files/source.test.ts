@@ -57,6 +57,25 @@ describe('clusters', () => {
     expect(clusters[0]?.sample.length).toBeLessThanOrEqual(16_000);
   });
 
+  it('list their echoes, keep their context, and say whether a process ended', async () => {
+    const request = { level: 50, time: START, req: { id: 'r-1', method: 'POST', url: '/pay?card=1' }, userId: 7 };
+    const { clusters } = await readLogs([
+      jsonLines([
+        { ...request, msg: TRACES.node },
+        { ...request, msg: 'request completed', status: 500 },
+      ]) + TRACES.go,
+    ]);
+    expect(clusters).toMatchObject([
+      {
+        context: { method: 'POST', route: '/pay', requestId: 'r-1', user: expect.stringMatching(/^[\da-f]{16}$/) },
+        echoes: [{ title: 'HTTP 500 POST /pay', count: 1 }],
+        ticks: [{ count: 1 }],
+      },
+      { isFatal: true, echoes: [] },
+    ]);
+    expect(clusters[0]?.isFatal).toBeUndefined();
+  });
+
   it('are not read at all when one file is missing', () => {
     expect(() => fileSource([logFile(''), 'absent.log'], log)).toThrow(
       'Cannot read absent.log: no such file or directory',
@@ -102,6 +121,39 @@ describe('the cursor', () => {
   it('also holds between the files of one run', async () => {
     const { clusters } = await readLogs([timed([1, 2]), timed([2, 3])]);
     expect(clusters[0]?.ticks).toEqual([{ at: START + 3, count: 3 }]);
+  });
+
+  const pod = (name: string, lines = [0, 1, 2]) =>
+    [
+      `2027-01-02 08:00:00 INFO ${name} is up`,
+      '2027-01-02 08:00:05 ERROR Mailbox is full',
+      `2027-01-02 08:00:09 INFO ${name} is idle`,
+    ]
+      .filter((_, index) => lines.includes(index))
+      .join('\n');
+
+  it('counts the same line in the files of three replicas three times, and each of them once', async () => {
+    expect(await countsOf(pod('a'), pod('b'), pod('c'), pod('b'), pod('a'))).toEqual([1, 1, 1, 0, 0]);
+    expect(await countsOf(pod('a', [1, 2]), pod('b', [1, 2]))).toEqual([1, 1]);
+  });
+
+  it("knows a replica's event again in a part of its log, in an export of errors, and newest first", async () => {
+    const newestFirst = pod('a').split('\n').reverse().join('\n');
+    expect(await countsOf(pod('a', [0, 1]), pod('a', [1, 2]), pod('a', [1]), pod('a'), newestFirst)).toEqual([
+      1, 0, 0, 0, 0,
+    ]);
+  });
+
+  it('tells replicas in an export by their instance', async () => {
+    const entry = (instanceId: string) => ({
+      textPayload: 'down',
+      severity: 'ERROR',
+      timestamp: iso(0),
+      labels: { instanceId },
+    });
+    expect(
+      await countsOf(jsonLines([entry('a')]), jsonLines([entry('b')]), jsonLines(['a', 'b', 'c'].map(entry))),
+    ).toEqual([1, 1, 1]);
   });
 
   it('takes under 8 characters an event', async () => {

@@ -1,6 +1,10 @@
 import { join } from 'node:path';
+import { BugTally } from '../../src/cli/scan/bug-tally.ts';
+import { createIdentify } from '../../src/grouping/identify.ts';
 import { readLogFile, type Unreadable } from '../../src/sources/files/log-file.ts';
+import { Echoes } from '../../src/sources/stages/echoes.ts';
 import { whyLeftOut, withHeaderRead } from '../../src/sources/stages/errors.ts';
+import { eventOf } from '../../src/sources/stages/failures.ts';
 import { scratch } from '../support/process.ts';
 
 export const START = Date.UTC(2027, 0, 2, 8);
@@ -20,6 +24,26 @@ export async function readFile(path: string) {
   for await (const batch of readLogFile(path, { onUnreadable })) all.push(...batch);
   const errors = all.filter((entry) => !whyLeftOut(entry, {})).map(withHeaderRead);
   return { errors, texts: errors.map(({ text }) => text), unreadable };
+}
+
+/** What `scan` makes of a log: each bug as `count title`, with its echoes under it. */
+export async function bugsIn(content: string, rules = {}) {
+  const tally = new BugTally();
+  const echoes = new Echoes((event, failure) => tally.add(event, failure));
+  const identify = createIdentify([], 'keep');
+  let position = 0;
+  for await (const entries of readLogFile(logFile(content), { onUnreadable: () => {} })) {
+    for (const entry of entries) {
+      const event = eventOf(entry, identify, rules);
+      position++;
+      if (typeof event !== 'string') echoes.add(event, position);
+    }
+  }
+  echoes.end();
+  return [...tally.ranked()].flatMap(({ count, title, echoes }) => [
+    `${count} ${title}`,
+    ...echoes.map((echo) => `  ${echo.count} ${echo.title}`),
+  ]);
 }
 
 export const read = (content: string | Buffer, name?: string) => readFile(logFile(content, name));

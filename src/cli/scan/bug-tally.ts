@@ -2,7 +2,6 @@ import type { Identity } from '../../grouping/fingerprint.ts';
 import { EchoLists } from '../../sources/echo-lists.ts';
 import type { Echo } from '../../sources/source.ts';
 import type { ErrorEvent } from '../../sources/stages/echoes.ts';
-import { withoutFrames } from '../../sources/stages/line-kinds.ts';
 import { truncate } from '../../text/clip.ts';
 import { UsageError } from '../../text/errors.ts';
 import { withCommas } from '../../text/numbers.ts';
@@ -109,7 +108,7 @@ export class BugTally {
     return trending;
   }
 
-  private addRow({ fingerprint, service, title }: Identity, text: string): number {
+  private addRow({ fingerprint, service, title, said }: Identity, text: string): number {
     const row = this.rows.size;
     if (row === MAX_BUGS) {
       const advice = "Scan a part, or merge errors with a route's grouping.merge";
@@ -119,8 +118,9 @@ export class BugTally {
     this.printableServices.set(service, printable);
     this.rows.set(fingerprint, row);
     this.services.push(printable);
+    // A title that joins lines may have lost what showed a value to be secret.
     // A copy, since a string that was cut from an event keeps the whole event in memory.
-    this.titles.push(Buffer.from(printableTitle(redactExcerpt(title, withoutFrames(text)))).toString());
+    this.titles.push(Buffer.from(printableTitle(text.includes(said) ? title : redactExcerpt(title, text))).toString());
     this.firsts.push(Infinity);
     this.lasts.push(-Infinity);
     return row;

@@ -5,6 +5,8 @@ import { UsageError } from '../../text/errors.ts';
 import { fileError } from '../../text/files.ts';
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+/** Fewer, larger reads are quicker, up to the size at which V8 stops treating a string as short-lived. */
+const CHUNK_BYTES = 120_000;
 const HEAD_CHARS = 16_384;
 
 export const nameOf = (path: string): string => (path === '-' ? 'standard input' : path);
@@ -67,7 +69,9 @@ function withoutGaps(text: string): string {
 }
 
 async function* stored(path: string, onBytes: (count: number) => void): AsyncGenerator<Buffer> {
-  for await (const bytes of (path === '-' ? process.stdin : createReadStream(path)) as AsyncIterable<Buffer>) {
+  for await (const bytes of (path === '-'
+    ? process.stdin
+    : createReadStream(path, { highWaterMark: CHUNK_BYTES })) as AsyncIterable<Buffer>) {
     onBytes(bytes.length);
     yield bytes;
   }

@@ -25,11 +25,14 @@ function calledUrl(error: unknown): string | undefined {
 /** The context among a record's fields. Undefined where there is none. */
 export function contextOf(parts: Parts): EventContext | undefined {
   const user = idOf(parts.user?.value);
+  // A whole address with no status beside it is that of a call. A server logs a path, or its answer too.
+  const url = firstText(parts.route?.value);
+  const called = url && /^https?:/.test(url) && !parts.status ? url.split('?', 1)[0] : undefined;
   const context = {
     method: firstText(parts.method?.value)?.match(/^[A-Z]{3,7}$/)?.[0],
-    route: pathOf(parts.route?.value),
+    route: called ? undefined : pathOf(url),
     requestId: idOf(parts.requestId?.value)?.replace(/^projects\/.*\/traces\//, ''),
-    upstream: firstText(parts.upstream?.value) ?? calledUrl(parts.error?.value),
+    upstream: firstText(parts.upstream?.value) ?? calledUrl(parts.error?.value) ?? called,
     instance: firstText(parts.instance?.value),
     user: user && hash('sha256', user).slice(0, 16),
   };

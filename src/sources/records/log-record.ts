@@ -46,6 +46,7 @@ export function printedLine(text: string): LogRecord {
     level: unknown,
     service: unknown,
     at: unknown,
+    stamp: unknown,
     stream: unknown,
     firstLine: unknown,
     isRoutine: unknown,

@@ -22,31 +22,42 @@ function clockOf(written: string): number | undefined {
   return ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000 + Number(fraction.padEnd(3, '0'));
 }
 
-let lastDate = { text: '', time: Number.NaN };
+/** `2027-01-02 08:00:` and the zone behind the seconds. Parsing is slow, and lines in a row mostly have the same minute. */
+let minute = { start: '\0', zone: '', time: 0 };
+const SECONDS_AT = 17;
+
+function parseTime(text: string): number | undefined {
+  if (text.startsWith(minute.start) && text.endsWith(minute.zone)) {
+    const seconds = Number(text.slice(SECONDS_AT, text.length - minute.zone.length).replace(',', '.'));
+    if (seconds < 61) return minute.time + Math.floor(seconds * 1000 + 1e-6);
+  }
+  const time = parseAnew(text);
+  const zone = /^\d{4}.{9}:\d\d:\d\d(?:[.,]\d+)?(.*)/.exec(text)?.[1];
+  if (time !== undefined && zone !== undefined)
+    minute = { start: text.slice(0, SECONDS_AT), zone, time: time - (time % 60_000) };
+  return time;
+}
 
 /** A time that names no zone is taken as UTC, so every machine reads it alike. */
-function parseTime(text: string): number | undefined {
+function parseAnew(text: string): number | undefined {
   const head = text.slice(0, 64);
   const found = NUMERIC_DATE.exec(head) ?? DAY_FIRST.exec(head);
   if (!found?.groups) {
     const written = MONTH_FIRST.exec(head)?.[0];
     return written === undefined ? undefined : plausible(Date.parse(`${written} UTC`));
   }
-  const { year, month = '', day, clock = '', fraction = '0', zone = '' } = found.groups;
+  const { year, month, day, clock, fraction = '0', zone = '' } = found.groups;
   const offset = zone === '' ? '' : zone.replace(':', '').padEnd(5, '0');
-  // Parsing a date is slow, and lines in a row mostly have the same.
-  const date = `${year}/${month}/${day} 00:00 UTC${offset}`;
-  if (date !== lastDate.text) lastDate = { text: date, time: Date.parse(date) };
-  const seconds = (Number(clock.slice(0, 2)) * 60 + Number(clock.slice(3, 5))) * 60 + Number(clock.slice(6));
-  return plausible(lastDate.time + seconds * 1000 + Number(fraction.padEnd(3, '0').slice(0, 3)));
+  return plausible(
+    Date.parse(`${year}/${month}/${day} ${clock} UTC${offset}`) + Number(fraction.padEnd(3, '0').slice(0, 3)),
+  );
 }
 
 /** A record's time field: a date in words or digits, or seconds to nanoseconds since the epoch. */
 export function timeOf(value: unknown): number | undefined {
   if (typeof value === 'number') return sinceEpoch(value);
   if (typeof value !== 'string') return undefined;
-  if (value[10] === 'T' && value.endsWith('Z')) return plausible(Date.parse(value)) ?? parseTime(value);
-  return /^\d+(\.\d+)?$/.test(value) ? sinceEpoch(Number(value)) : parseTime(value);
+  return value[4] !== '-' && /^\d+(\.\d+)?$/.test(value) ? sinceEpoch(Number(value)) : parseTime(value);
 }
 
 function sinceEpoch(count: number): number | undefined {
@@ -62,6 +73,6 @@ function plausible(time: number): number | undefined {
 export function momentOf(record: LogRecord, text = record.text): number | undefined {
   const { at, stamp } = record;
   if (at !== undefined) return at;
-  const written = timeWritten(stamp || text) ?? '';
-  return parseTime(written) ?? clockOf(written);
+  const written = timeWritten(stamp || text);
+  return written === undefined ? undefined : (parseTime(written) ?? clockOf(written));
 }

@@ -30,21 +30,33 @@ const SOURCE_TAGS = [
   String.raw`(?<stream>(?<service>[a-z][\w.-]{0,80})[-_]\d{1,3}) +\|(?: ${TIME})?(?: |$)`,
   // shop  |, 0|shop  |, 08:00:00 web.1 |
   String.raw`(?<clock>\d\d:\d\d:\d\d (?=\w+\.\d))?(?<stream>(?:\d+\|)?(?<name>[a-z][\w-]{0,80})(?:\.\d+)?) +\|(?: ${TIME})?(?: |$)`,
-  // 2027-01-02T08:00:00Z
-  `${TIME}(?: |$)`,
 ];
 const TAGS = SOURCE_TAGS.map((tag) => new RegExp(`^${tag}`));
+const unnamed = (source: string): string => source.replace(/\(\?<\w+>/g, '(?:');
 /** Far quicker to rule out than each of the tags. */
-const ANY_TAG = new RegExp(`^(?:${SOURCE_TAGS.join('|').replace(/\(\?<\w+>/g, '(?:')})`);
+const ANY_TAG = new RegExp(unnamed(`^(?:${SOURCE_TAGS.join('|')})`));
+/** A time in this form comes off alone too. Docker, Kubernetes and CloudWatch's exports put one before every line. */
+const TIME_ALONE = new RegExp(unnamed(`${TIME}(?= |$)`), 'y');
 const JSON_LINE_CHARS = 200;
 
 /** gcloud writes the line breaks of App Engine's traces as two spaces. */
 const unflattened = (text: string): string =>
   / {3}(?:at|File) |\tat /.test(text) ? text.replace(/(?<=\S) {2}/g, '\n') : text;
 
+function takeTime(record: Piece): boolean {
+  TIME_ALONE.lastIndex = 0;
+  if (record.text[10] !== 'T' || !TIME_ALONE.test(record.text)) return false;
+  const time = record.text.slice(0, TIME_ALONE.lastIndex);
+  record.text = record.text.slice(time.length + 1);
+  record.stamp = record.at === undefined ? time : undefined;
+  record.at ??= timeOf(time);
+  record.stream ??= '';
+  return true;
+}
+
 /** Takes the tag off the record's text, and keeps what it says. False where there is none. */
 function takeTag(record: Piece): boolean {
-  if (!ANY_TAG.test(record.text)) return false;
+  if (!ANY_TAG.test(record.text)) return takeTime(record);
   for (const tag of TAGS) {
     const found = tag.exec(record.text);
     if (!found?.groups) continue;

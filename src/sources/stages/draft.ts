@@ -91,7 +91,8 @@ export class Draft {
   /** Whether it is an error, as far as its first line shows. */
   get isTrouble(): boolean {
     if (this.level !== undefined) return this.level === 'error';
-    if (this.first.level === 'error' || this.progress.hasException || this.progress.hasFrames) return true;
+    const { hasException, hasFrames, inTraceback } = this.progress;
+    if (this.first.level === 'error' || hasException || hasFrames || inTraceback) return true;
     this.trouble ??= statesFailure(this.firstLine);
     return this.trouble;
   }
@@ -130,8 +131,8 @@ export class Draft {
     if (progress.openBrackets > 0 && kind === 'prose' && DATA.test(text) && !hasTime(text)) return true;
     if (level !== undefined) return this.isPreface() && !hasTime(text);
     if (progress.awaitsLine) return true;
-    if (kind === 'crash' || progress.inTraceback || !this.isSameWrite(record)) return false;
-    return kind === 'exception' ? this.introduces(line) : this.goesOnWith(line);
+    if (kind === 'crash' || progress.inTraceback) return false;
+    return (kind === 'exception' ? this.introduces(line) : this.goesOnWith(line)) && this.isSameWrite(record);
   }
 
   /** Whether a line is more of its trace, although lines of something else have come between. */
@@ -175,7 +176,8 @@ export class Draft {
   }
 
   isSameWrite(record: LogRecord): boolean {
-    const [before, now] = [momentOf(this.last), momentOf(record)];
+    const now = momentOf(record);
+    const before = now === undefined ? undefined : momentOf(this.last);
     if (before === undefined || now === undefined) return true;
     // A clock of whole seconds may tick in the middle of a write.
     return Math.abs(now - before) <= (now % 1000 === 0 && before % 1000 === 0 ? 1000 : SAME_WRITE_MS);
@@ -251,8 +253,9 @@ export class Draft {
     const { firstLine, level } = this;
     if (hasFrames || kind === 'crash' || kind === 'exception' || (hasException && this.hasStarted)) return false;
     if (!this.outranks(line)) return level === undefined && firstLine.endsWith(':');
-    // Java and .NET mark an uncaught exception as such, so a bare one under a warning was logged with it.
-    if (level === 'warning' && QUALIFIED_EXCEPTION.test(line.text)) return true;
+    // Java and .NET mark an uncaught exception as such. A bare one was logged, or printed by chance under information.
+    const isLogged = level === 'warning' || this.texts?.at(-1) === '' || /DEBUG|TRACE|FINE|DBG/.test(firstLine);
+    if (isLogged && QUALIFIED_EXCEPTION.test(line.text)) return true;
     return level === 'error' || this.progress.leadsIn || mentionsTrouble(firstLine);
   }
 
@@ -260,13 +263,13 @@ export class Draft {
   private goesOnWith(line: Line): boolean {
     const { inMessage, hasFrames, leadsIn } = this.progress;
     const { text, record } = line;
-    if (isPlatformFailure(text) || (!leadsIn && requestIn(text))) return false;
+    const isOwnEntry = (): boolean => isPlatformFailure(text) || (!leadsIn && requestIn(text) !== undefined);
     if (!this.outranks(line)) {
       // Where a platform calls each line an error, only the text can show that one goes on.
       const isError = record.level === 'error' && record.at !== undefined && !hasTime(text);
-      return isError && !statesFailure(text) && (leadsIn || (inMessage && this.hasStarted));
+      return isError && (leadsIn || (inMessage && this.hasStarted)) && !statesFailure(text) && !isOwnEntry();
     }
     const isOpen = hasFrames ? inMessage : this.level === 'error' || this.level === 'warning';
-    return isOpen || leadsIn || !statesFailure(text);
+    return (isOpen || leadsIn || !statesFailure(text)) && !isOwnEntry();
   }
 }

@@ -87,19 +87,21 @@ function isAbout(echo: Report, other: Report): boolean {
   return isRepeat;
 }
 
+/** A layer further out has the inner one's function among its frames. One nameless function may serve two routes. */
+function isCallerIn({ identity }: Report, other: Report): boolean {
+  const own = identity.function?.split(' ', 1)[0] ?? '';
+  const name = own.slice(own.lastIndexOf('.') + 1);
+  if (other.identity.function?.split(' ', 1)[0]?.endsWith(name)) return false;
+  return [`.${name}(`, `.${name} (`, ` ${name} (`, `in ${name}\n`, `>${name}(`, `${name}'`].some((frame) =>
+    other.entry.text.includes(frame),
+  );
+}
+
 /** Two layers log one exception with other frames. The same error from two functions of the application is two bugs. */
 function sharesCause(echo: Report, other: Report): boolean {
   const [here, there] = [echo.identity, other.identity];
   if (here.upstream !== there.upstream) return false;
-  if (here.cause === there.cause) {
-    // One function with two fingerprints for one cause has no name, and serves two routes.
-    const name = here.function?.split('.').at(-1) ?? '';
-    const isCaller = here.path !== there.path || here.function?.split(' ')[0] !== there.function?.split(' ')[0];
-    return (
-      echo.evidence !== 'app' ||
-      (isCaller && /^\w+$/.test(name) && new RegExp(`\\b${name}\\b ?[(\n']`).test(other.entry.text))
-    );
-  }
+  if (here.cause === there.cause) return echo.evidence !== 'app' || isCallerIn(echo, other);
   const isSameKind = here.type === there.type && (echo.evidence !== 'app' || here.function === there.function);
   return isSameKind && here.said !== '' && there.said.includes(here.said);
 }
@@ -121,9 +123,14 @@ const onlyReportsStatus = ({ identity, entry, words }: Report): boolean =>
   !identity.upstream &&
   ((entry.status ?? 0) >= 500 || /\b5\d\d\b/.test(identity.said));
 
+/** Alike in all but their fingerprints: a route's `split` rule says that they are two bugs. */
+const isKeptApart = ({ identity: a }: Report, { identity: b }: Report): boolean =>
+  a.signature === b.signature && a.service === b.service;
+
 /** In one request, whatever gives no root cause of its own is an echo. */
 function isEchoInRequest(echo: Report, other: Report): boolean {
   if (echo.kind === other.kind) return true;
+  if (isKeptApart(echo, other)) return false;
   if (echo.hasTrace) return sharesCause(echo, other) || onlyReportsStatus(echo);
   if (repeatsWords(echo, other)) return true;
   if (echo.evidence !== 'message') return echo.evidence !== 'exception';
@@ -157,6 +164,7 @@ export function isEcho(echo: Report, other: Report): boolean {
   if (!isWithin(echo, other, echo.evidence === 'death' ? REACH.death : REACH.words)) return false;
   if (!isOneProcess(echo, other) || isOtherRequest(echo, other)) return false;
   if (echo.kind === other.kind) return isLoggedTwice(echo, other);
+  if (isKeptApart(echo, other)) return false;
   if (echo.hasTrace) return sharesCause(echo, other);
   if (echo.evidence === 'death') return true;
   const { root } = other;

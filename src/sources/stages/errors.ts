@@ -36,13 +36,18 @@ function statusOf({ status, text, level, isPrinted }: Entry): number | undefined
   return isLow && request?.hasHost ? undefined : request?.status;
 }
 
+const SAYS_SOMETHING = /[\p{L}\d]/u;
+
 /** Frames, braces and blank lines with no message among them. */
 function saysNothing({ text, isFragment }: Entry): boolean {
   if (isFragment)
     return !text
       .split('\n')
       .some((line) => kindOf(line) !== 'frame' && /^\S|Caused by/.test(line) && NAMES_EXCEPTION.test(line));
-  return text.length < 300 && !/[\p{L}\d]/u.test(withoutPrefix(text.replace(/\s*\n\s*/g, ' \0')));
+  const head = headOf(text);
+  return (
+    !SAYS_SOMETHING.test(withoutPrefix(head)) && !SAYS_SOMETHING.test(text.slice(text.indexOf(head) + head.length))
+  );
 }
 
 /** Why an entry is no error. Undefined where it is one. */

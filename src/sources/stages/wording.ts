@@ -81,7 +81,7 @@ export const FAILURE = new RegExp(
 );
 /** `0 failed`, `error: null`, `without error`: the word is there, and the failure is not. */
 const NO_FAILURE =
-  /\b(?:0|no|without|kein|sin|sem|if|on) (?:\w+ )?(?:fail|error|exception|fehler)\w*|(?:fail|error|err|exception|失败|失敗)\w*["']?\s?[:=：]\s*(?:0(?![.\dx])|null|none|nil|<nil>|false|undefined|\[\]|\{\}|""|'')/gi;
+  /from crashed|\b(?:0|no|without|kein|sin|sem|if|on) (?:\w+ )?(?:fail|error|exception|fehler)\w*|(?:fail|error|err|exception|失败|失敗)\w*["']?\s?[:=：]\s*(?:0(?![.\dx])|null|none|nil|<nil>|false|undefined|\[\]|\{\}|""|'')/gi;
 /** What the program merely quotes: an address, a name or a dumped object. */
 const QUOTED = /https?:\/\/\S+|(?<=\s)\/\S+|"[^"]*"|(?<!\w)'[^']*'|\{.*|(?<= )\([^:]*\)/g;
 /** `(node:7) DeprecationWarning: `, `cart.py:7: UserWarning: `, `Warning. Could not cache` */
