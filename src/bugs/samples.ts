@@ -51,6 +51,8 @@ export const knownErrorSchema = z.object({
   signatures: z.array(z.string()),
   /** Of an error that is not current: the one bug of today that it was found to be, and by which `LIKENESS`. */
   recurred: z.object({ as: z.string(), likeness: z.number() }).optional(),
+  /** A reading has shown the sample to be logmend's own. A listing shows the body as anyone has edited it. */
+  isConfirmed: z.boolean().optional(),
   /** See `placeOf`. */
   place: z.string().optional(),
 });

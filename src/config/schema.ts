@@ -127,7 +127,9 @@ const triage = z.strictObject({
   threshold: threshold.prefault({}).describe('When an error is frequent enough for an issue.'),
   maxPerRun: count.default(20).describe('The most new issues in one run.'),
   maxPerDay: count.default(50).describe('The most new issues in one repository in 24 hours.'),
-  graceHours: count.default(72).describe('The time a fix gets to be deployed, where commits are unknown.'),
+  graceHours: count
+    .default(72)
+    .describe('How long an error must stay away to have stopped, and how long it may go on after a close by hand.'),
   staleDays: count.default(14).describe('An untouched issue is closed after this long without an event.'),
   outage: outage.prefault({}).describe('When many errors become one incident issue.'),
 });

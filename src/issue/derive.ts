@@ -1,29 +1,31 @@
-import { MINUTE, SECOND } from '../config/durations.ts';
 import { unfence } from '../text/render.ts';
 import { type Effect, effectsOf, MERGE_EFFECTS, REQUEST_EFFECTS, settles, wouldChange } from './effects.ts';
-import { fingerprintsIn, LABEL } from './labels.ts';
+import { attemptOfBranch, fingerprintsIn, LABEL } from './labels.ts';
 import { headerSchema, type Note, noteKey, noteSchema, readMarker } from './markers.ts';
-import { type IssueState, type Listed, notesOf, type PullState } from './state.ts';
-import type { Actor, Issue, IssueSummary, Pull, TimelineEvent } from './types.ts';
-
-/** GitHub closes an issue this soon after a merge, in the name of whoever merged. */
-const AUTO_CLOSE = { before: 5 * SECOND, after: MINUTE };
+import { type Fix, type IssueState, type Listed, notesOf, type PullState } from './state.ts';
+import { statusLineIn } from './status.ts';
+import type { Actor, FollowedPull, Issue, IssueSummary, TimelineEvent } from './types.ts';
 
 /** `Duplicate of #12`, at the start of a line, as GitHub reads it. */
 const DUPLICATE_OF = /^[ \t]*duplicate of #(\d{1,9})\b/im;
 
 /** The state so far, while the timeline is replayed. */
-type Replay = Omit<IssueState, keyof Listed | 'editedByOthers'> & {
+type Replay = Omit<IssueState, keyof Listed> & {
   /** The current attempt has an outcome. */
   ended: boolean;
   /** Someone took `auto/fix` off, and it has not been put back. */
   unwanted?: boolean;
   /** What the next close would be, if logmend's. */
-  closing?: 'merge' | 'harmless' | 'stale' | 'duplicate';
+  closing?: 'harmless' | 'stale' | 'duplicate';
   /** People's "Duplicate of #N" comments since the issue was last opened. */
   marks: { by: Actor; of: number }[];
   closer?: Actor;
-  mergedAt?: number;
+  /** A fix was merged, and the issue has not been closed since. */
+  awaitsClose?: boolean;
+  botCloses: number;
+  /** The assignees who are no obstacle: a bot picked them, or someone has asked for a fix since. */
+  bystanders: Set<string | undefined>;
+  assignees: Set<string | undefined>;
 };
 
 export function listedFrom(issue: IssueSummary): Listed {
@@ -61,18 +63,28 @@ function onNote(replay: Replay, note: Note): void {
   owe(replay, noteKey(note), effects);
 }
 
-function onMerge(replay: Replay, pull: PullState): void {
-  if (replay.closure) return;
-  Object.assign(replay, { closing: 'merge', mergedAt: pull.endedAt, ended: true });
-  owe(replay, `merge-${pull.number}`, MERGE_EFFECTS);
+/** A fix that is merged after the issue was closed is followed too, unless a person wanted none. */
+function onMerge(replay: Replay, fix: Fix): void {
+  const { closure } = replay;
+  if (closure && (closure.by === 'duplicate' || (closure.by === 'person' && closure.reason !== 'completed'))) return;
+  Object.assign(replay, { fix, ended: true, awaitsClose: !closure, closure: closure && { ...closure, by: 'merge' } });
+  if (!closure) owe(replay, `merge-${fix.pull}`, MERGE_EFFECTS);
 }
 
-function onClose(replay: Replay, { at, actor, reason }: Extract<TimelineEvent, { type: 'closed' }>): void {
-  const withMerge = reason === 'completed' && at <= (replay.mergedAt ?? 0) + AUTO_CLOSE.after;
-  const by = withMerge ? 'merge' : (actor.kind === 'self' && replay.closing) || 'person';
-  replay.closure = { by, at, reason };
-  replay.closer = actor;
-  replay.mergedAt = undefined;
+/** A pull request that logmend closed itself was not rejected. Where the fix is still wanted, it is made afresh. */
+function onWithdrawal(replay: Replay, pull: PullState): void {
+  const isWanted = !replay.stopped && [undefined, 'stale', 'bot'].includes(replay.closure?.by);
+  if (isWanted && pull.attempt === replay.attempt) Object.assign(replay, { attempt: replay.attempt + 1, ended: false });
+}
+
+/** GitHub closes an issue in the name of whoever merged or pushed its fix. */
+function onClose(replay: Replay, { at, actor, reason, commit }: Extract<TimelineEvent, { type: 'closed' }>): void {
+  const isFixed = reason === 'completed' && (replay.awaitsClose || commit !== undefined);
+  if (isFixed && !replay.awaitsClose) Object.assign(replay, { fix: { at, commit }, ended: true });
+  const closer = actor.kind === 'self' ? (replay.closing ?? 'person') : actor.kind;
+  const by = isFixed ? 'merge' : closer;
+  replay.closure = { by, at, reason, ...(by === 'bot' && { stands: ++replay.botCloses > 1 }) };
+  Object.assign(replay, { closer: actor, awaitsClose: false });
   if (by === 'person') stop(replay);
 }
 
@@ -86,12 +98,12 @@ const changes = (event: TimelineEvent, type: 'labeled' | 'unlabeled', label: str
 
 /**
  * Removing `needs-human` is only tidying on an issue that is closed, or whose `auto/fix` someone took off. Of closed
- * issues, only those that logmend dismissed yield to `auto/fix`.
+ * issues, only those that logmend or another bot dismissed yield to `auto/fix`.
  */
 function isRequest({ closure, unwanted }: Replay, event: TimelineEvent): boolean {
   if (!event.actor.canWrite) return false;
   if (event.type === 'reopened') return true;
-  if (changes(event, 'labeled', LABEL.fix)) return !closure || closure.by === 'harmless' || closure.by === 'stale';
+  if (changes(event, 'labeled', LABEL.fix)) return [undefined, 'harmless', 'stale', 'bot'].includes(closure?.by);
   return !closure && !unwanted && changes(event, 'unlabeled', LABEL.needsHuman);
 }
 
@@ -104,11 +116,25 @@ function onOthersAct(replay: Replay, event: TimelineEvent): void {
     replay.requested = true;
     replay.overruled ||= replay.closure?.by === 'harmless';
   }
-  if (!request) return;
+  if (request) onRequest(replay, event.at);
+}
+
+/** An issue never has two open pull requests, so a new attempt goes on with the one that it finds. */
+function onRequest(replay: Replay, at: number): void {
   // Reopening, adding one label and removing the other are one request when nothing happened in between.
   if (replay.attempt === 0 || replay.stopped || replay.ended) replay.attempt += 1;
-  Object.assign(replay, { stopped: false, ended: false });
-  owe(replay, `request-${replay.attempt}-${event.at}`, REQUEST_EFFECTS);
+  Object.assign(replay, { stopped: false, ended: false, awaitsClose: false, bystanders: new Set(replay.assignees) });
+  for (const pull of replay.pulls) {
+    if (pull.createdAt <= at && (pull.endedAt ?? at + 1) > at) pull.attempt = Math.max(pull.attempt, replay.attempt);
+  }
+  owe(replay, `request-${replay.attempt}-${at}`, REQUEST_EFFECTS);
+}
+
+function onAssignment({ assignees, bystanders }: Replay, event: TimelineEvent): void {
+  if (event.type !== 'assigned' && event.type !== 'unassigned') return;
+  const isOn = event.type === 'assigned';
+  assignees[isOn ? 'add' : 'delete'](event.assignee);
+  bystanders[isOn && event.actor.kind !== 'person' ? 'add' : 'delete'](event.assignee);
 }
 
 /** A bot that takes a fingerprint's label off decides nothing, and neither does deleting the label. */
@@ -133,6 +159,7 @@ function closureOf({ closure, closer, marks, notes }: Replay, issue: Issue): Iss
 
 function onEvent(replay: Replay, event: TimelineEvent): void {
   onNames(replay, event);
+  onAssignment(replay, event);
   if (event.actor.kind !== 'self') onOthersAct(replay, event);
   if ('label' in event && event.label === LABEL.fix) replay.unwanted = event.type === 'unlabeled';
   // The label shows a handoff even when someone has deleted its comment.
@@ -150,11 +177,36 @@ function onEvent(replay: Replay, event: TimelineEvent): void {
     id: event.id,
     sample: note.kind === 'same' ? unfence(event.body) : undefined,
   });
+  if (note.kind === 'counts') replay.shownStatus ??= statusLineIn(event.body);
   onNote(replay, note);
 }
 
-function pullState({ number, url, state, createdAt, endedAt, mergeCommit, branch }: Pull): PullState {
-  return { number, attempt: Number(branch.split('-').at(-1)), url, state, createdAt, endedAt, mergeCommit };
+function pullState({ number, url, state, createdAt, endedAt, mergeCommit, branch, activity }: FollowedPull): PullState {
+  const { touched, closedBy } = activity;
+  return { number, attempt: attemptOfBranch(branch), url, state, createdAt, endedAt, mergeCommit, touched, closedBy };
+}
+
+function notesOnPulls(pulls: readonly FollowedPull[]): IssueState['notes'] {
+  return pulls
+    .flatMap(({ activity }) => activity.ownComments)
+    .flatMap(({ id, at, body }) => {
+      const note = readMarker(body, noteSchema);
+      return note ? { note, at, id } : [];
+    });
+}
+
+/** The ends of pull requests, which the issue's own timeline does not show. Oldest first. */
+function endsOfPulls(replay: Replay, { otherPulls = [] }: Issue): { at: number; apply(): void }[] {
+  const merged = (fix: Fix): { at: number; apply(): void } => ({ at: fix.at, apply: () => onMerge(replay, fix) });
+  const own = replay.pulls.flatMap((pull) => {
+    const { number, state, endedAt: at = 0, mergeCommit, closedBy } = pull;
+    if (state === 'merged') return merged({ at, pull: number, commit: mergeCommit });
+    return state === 'closed' && closedBy === 'self' ? { at, apply: () => onWithdrawal(replay, pull) } : [];
+  });
+  const others = otherPulls.flatMap(({ number, merge }) =>
+    merge ? merged({ at: merge.at, pull: number, commit: merge.commit }) : [],
+  );
+  return [...own, ...others].sort((a, b) => a.at - b.at);
 }
 
 /** Whether the issue's state, or a label that controls it, is not yet what its timeline leads to. */
@@ -173,7 +225,7 @@ function trails({ timeline }: Issue, { state, labels, header }: Listed): boolean
 
 /** The state of an issue on which nothing has happened since it was filed, but what its listing shows. */
 export function presumedState(listed: Listed): IssueState {
-  const flags = { editedByOthers: false, stopped: false, requested: false, touched: false, overruled: false };
+  const flags = { claimed: listed.assigned, stopped: false, requested: false, touched: false, overruled: false };
   const closure = listed.state === 'closed' ? unexplainedClosure(listed) : undefined;
   return {
     ...listed,
@@ -188,7 +240,7 @@ export function presumedState(listed: Listed): IssueState {
 }
 
 /** The one place where an issue's history is interpreted. */
-export function deriveState(issue: Issue, pulls: readonly Pull[]): IssueState {
+export function deriveState(issue: Issue, pulls: readonly FollowedPull[]): IssueState {
   const listed = listedFrom(issue);
   const replay: Replay = {
     notes: [],
@@ -197,25 +249,24 @@ export function deriveState(issue: Issue, pulls: readonly Pull[]): IssueState {
     stopped: false,
     ended: false,
     requested: false,
-    touched: issue.editedByOthers,
+    touched: issue.editedBy === 'person',
     overruled: false,
     removedLabels: [],
     names: {},
     marks: [],
+    botCloses: 0,
+    bystanders: new Set(),
+    assignees: new Set(),
   };
-  const merges = replay.pulls
-    .filter(({ state }) => state === 'merged')
-    .sort((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0));
-  const mergeUntil = (time: number): void => {
-    while (merges[0] && (merges[0].endedAt ?? 0) <= time) onMerge(replay, merges.shift() as PullState);
-  };
+  const ends = endsOfPulls(replay, issue);
   for (const event of issue.timeline) {
-    mergeUntil(event.at + (event.type === 'closed' ? AUTO_CLOSE.before : 0));
+    while (ends[0] && ends[0].at <= event.at) ends.shift()?.apply();
     onEvent(replay, event);
   }
-  mergeUntil(Number.POSITIVE_INFINITY);
+  for (const end of ends) end.apply();
 
-  const { notes, attempt, requested, overruled, removedLabels, owed, names } = replay;
+  const { attempt, requested, overruled, removedLabels, owed, names, fix, shownStatus, bystanders } = replay;
+  const notes = [...replay.notes, ...notesOnPulls(pulls)].sort((a, b) => a.at - b.at);
   // What a trailing timeline lacks may be a person's act, so it is taken for one.
   const trailing = trails(issue, listed);
   const effects = trailing ? [] : (owed?.effects.filter((effect) => wouldChange(issue, effect)) ?? []);
@@ -228,7 +279,12 @@ export function deriveState(issue: Issue, pulls: readonly Pull[]): IssueState {
     overruled,
     removedLabels,
     names,
-    editedByOthers: issue.editedByOthers,
+    fix,
+    shownStatus,
+    bodyIsLost: issue.bodyIsLost,
+    trails: trailing,
+    otherPull: issue.otherPulls?.find(({ merge }) => !merge)?.number,
+    claimed: issue.assigned && (issue.assignees ?? [undefined]).some((login) => !bystanders.has(login)),
     touched: replay.touched || trailing,
     stopped: replay.stopped || trailing,
     closure: issue.state === 'closed' ? (closureOf(replay, issue) ?? unexplainedClosure(listed)) : undefined,

@@ -42,6 +42,10 @@ export function effectsOf(note: Note): Effect[] {
       return [{ type: 'close', reason: 'duplicate' }];
     case 'returned':
       return [remove(LABEL.stale), REOPEN];
+    case 'revived':
+      return [REOPEN];
+    case 'moved':
+      return [remove(LABEL.verified)];
     case 'regression':
       return [add(LABEL.needsHuman), add(LABEL.regression), remove(LABEL.verified), REOPEN];
     case 'verified':
@@ -62,7 +66,8 @@ export function effectsOf(note: Note): Effect[] {
 /** Whether the event is about the same thing as the effect. Either way round, it has then been decided. */
 export function settles(event: TimelineEvent, effect: Effect): boolean {
   if ('label' in effect) return 'label' in event && event.label === effect.label;
-  return event.type === 'closed' || event.type === 'reopened' || (event.type === 'assigned' && effect.type === 'close');
+  const isTaken = event.type === 'assigned' && event.actor.kind === 'person';
+  return event.type === 'closed' || event.type === 'reopened' || (isTaken && effect.type === 'close');
 }
 
 export function wouldChange(issue: Pick<IssueSummary, 'state' | 'labels'>, effect: Effect): boolean {

@@ -55,3 +55,5 @@ export function isProduction(env: string): boolean {
 }
 
 export const branchOf = (issue: number, attempt: number): string => `auto/fix-${issue}-${attempt}`;
+
+export const attemptOfBranch = (branch: string): number => Number(branch.split('-').at(-1));

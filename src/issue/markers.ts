@@ -59,7 +59,21 @@ const pull = z.number();
 const round = z.number();
 const kind = <Kind extends string>(name: Kind): z.ZodLiteral<Kind> => z.literal(name);
 
-/** Opens a comment. */
+/** What keeps a queued issue from its fix. `turn` is nothing: the workers will come to it. */
+const QUEUE_WAITS = ['turn', 'pull-request-cap', 'unprotected-base', 'same-lines'] as const;
+/** What a worker met, in a first fix or a repair. */
+export const WORKER_WAITS = ['daily-budget', 'provider', 'failure'] as const;
+/** What an open pull request waits for. */
+const PULL_WAITS = ['ci', 'repair', 'review', 'merge', 'held', 'conflict', 'changed', 'drafted'] as const;
+
+/** What only a look at the repository, or the work itself, can tell. With `same-lines`, `pull` is the one ahead. */
+const waitSchema = z.object({ for: z.enum([...QUEUE_WAITS, ...WORKER_WAITS, ...PULL_WAITS]), pull: pull.optional() });
+export type Wait = z.infer<typeof waitSchema>;
+
+/** Names a fix: its pull request, or else its commit. */
+const fix = { pull: pull.optional(), commit: z.string().optional() };
+
+/** Opens a comment, on an issue or on its pull request. */
 export const noteSchema = z.discriminatedUnion('kind', [
   z.object({ kind: kind('triaged'), verdict: z.enum(['bug', 'benign', 'needs_info']), receipt }),
   z.object({
@@ -69,6 +83,7 @@ export const noteSchema = z.discriminatedUnion('kind', [
     peaks,
     receipt,
   }),
+  /** The one edited comment. `wait` held in the attempt `waitIn`. */
   z.object({
     kind: kind('counts'),
     asOf: z.number(),
@@ -76,26 +91,47 @@ export const noteSchema = z.discriminatedUnion('kind', [
     total: z.number(),
     days: z.record(z.string(), z.number()),
     names: z.array(nameSchema).optional(),
+    peaks: peaks.optional(),
+    wait: waitSchema.optional(),
+    waitIn: attempt.optional(),
   }),
   filedErrorSchema.extend({ kind: kind('same'), receipt }),
   z.object({ kind: kind('duplicate'), of: z.number() }),
-  z.object({ kind: kind('persists') }),
+  /** Without a `cause`, the error has simply gone on. */
+  z.object({ kind: kind('persists'), cause: z.enum(['grown', 'returned']).optional() }),
   z.object({ kind: kind('stale'), round }),
   z.object({ kind: kind('returned'), round }),
-  z.object({ kind: kind('regression'), pull }),
-  z.object({ kind: kind('verified'), pull }),
+  /** Undoes another bot's close. */
+  z.object({ kind: kind('revived') }),
+  z.object({ kind: kind('regression'), ...fix }),
+  z.object({ kind: kind('verified'), ...fix }),
+  z.object({ kind: kind('undeployed'), ...fix }),
+  /** The issue `to` began in the fixed function. */
+  z.object({ kind: kind('moved'), ...fix, to: z.number() }),
   z.object({ kind: kind('released') }),
   /** An incident has come again. */
   z.object({ kind: kind('again'), round }),
   z.object({ kind: kind('pull'), attempt, pull, receipt }),
   z.object({ kind: kind('patch'), attempt, receipt }),
-  z.object({ kind: kind('closed'), attempt, receipt }),
+  /** `commit` is the code that was found to be right. */
+  z.object({ kind: kind('closed'), attempt, commit: z.string().optional(), receipt }),
   /** With `pull`, the attempt had already made that pull request. */
   z.object({ kind: kind('handoff'), attempt, pull: pull.optional(), injection: z.boolean().optional(), receipt }),
+  /** Written by version 1 only. It is now a status. */
   z.object({ kind: kind('waiting'), attempt, pull }),
-  z.object({ kind: kind('repair'), attempt, cause: z.enum(['ci', 'review']), from: z.string(), receipt }),
+  /** With `from`, it announces a commit on top of that one. It answers what was asked until `upTo`. */
+  z.object({
+    kind: kind('repair'),
+    attempt,
+    cause: z.enum(['ci', 'review']),
+    round: round.optional(),
+    from: z.string().optional(),
+    upTo: z.number().optional(),
+    receipt,
+  }),
   z.object({ kind: kind('unchecked'), pull }),
-  z.object({ kind: kind('held'), pull, cause: z.enum(['ci', 'review']) }),
+  z.object({ kind: kind('held'), pull, attempt, cause: z.enum(['ci', 'review', 'handoff', 'late-approval']) }),
+  z.object({ kind: kind('withdrawn'), pull }),
 ]);
 export type Note = z.infer<typeof noteSchema>;
 
@@ -127,6 +163,8 @@ export function readMarker<T>(body: string, schema: z.ZodType<T>): T | undefined
   }
 }
 
+export const markerOnly = (body: string): string => MARKER.exec(body)?.[0] ?? '';
+
 export const withoutMarker = (body: string): string => body.replace(MARKER, '').trimStart();
 
 /** The name of an attempt's one result, whichever it turns out to be. */
@@ -138,11 +176,10 @@ export function noteKey(note: Note): string {
     return outcomeKey(note.attempt);
   }
   if (note.kind === 'same') return `same-${note.fingerprint}`;
-  const {
-    attempt,
-    pull,
-    round,
-    cause,
-  }: { kind: string; attempt?: number; pull?: number; round?: number; cause?: string } = note;
-  return [note.kind, attempt, pull, round, cause].filter((part) => part !== undefined).join('-');
+  const parts: { kind: string; attempt?: number; pull?: number; commit?: string; round?: number; cause?: string } =
+    note;
+  const { attempt, pull, commit, cause } = parts;
+  // Version 1 gave a pull request one round, and no number.
+  const round = note.kind === 'repair' && note.round === 1 ? undefined : parts.round;
+  return [note.kind, attempt, pull ?? commit, round, cause].filter((part) => part !== undefined).join('-');
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { effectSchema } from './effects.ts';
+import { LABEL } from './labels.ts';
 import { headerSchema, type Note, noteSchema } from './markers.ts';
 import { closingSchema, issueSummarySchema } from './types.ts';
 
@@ -12,20 +13,35 @@ export type Listed = z.infer<typeof listedSchema>;
 
 /** All that decisions need to know of an issue. `deriveState` makes it from the issue, its timeline and its PRs. */
 export const stateSchema = listedSchema.extend({
-  editedByOthers: z.boolean(),
-  /** logmend's own comments, oldest first. One that adds an error holds its `sample`. */
+  /** See `Issue`. */
+  bodyIsLost: z.boolean().optional(),
+  /** The timeline does not yet lead to what the issue shows. */
+  trails: z.boolean().optional(),
+  /** The status as the edited comment now gives it. */
+  shownStatus: z.string().optional(),
+  /** logmend's own comments, those on its pull requests too, oldest first. One that adds an error holds its `sample`. */
   notes: z.array(z.object({ note: noteSchema, at: z.number(), id: z.number(), sample: z.string().optional() })),
   pulls: z.array(
     z.object({
       number: z.number(),
+      /** The attempt that made it, or a later one that found it still open. */
       attempt: z.number(),
       url: z.string(),
       state: z.enum(['open', 'closed', 'merged']),
       createdAt: z.number(),
       endedAt: z.number().optional(),
       mergeCommit: z.string().optional(),
+      /** See `PullActivity`. */
+      touched: z.boolean().optional(),
+      closedBy: z.enum(['self', 'person', 'bot']).optional(),
     }),
   ),
+  /** Someone else's open pull request that would close it. */
+  otherPull: z.number().optional(),
+  /** The last fix that reached the base branch, whoever made it. */
+  fix: z.object({ at: z.number(), pull: z.number().optional(), commit: z.string().optional() }).optional(),
+  /** A person has assigned it, and nobody has asked logmend for a fix since. */
+  claimed: z.boolean().optional(),
   /** The current attempt at a fix, from 1. It is 0 until the issue is first queued. */
   attempt: z.number(),
   /** Someone has called the current attempt off. */
@@ -36,9 +52,13 @@ export const stateSchema = listedSchema.extend({
   touched: z.boolean(),
   /** A person reopened or queued it after logmend had closed it as harmless. */
   overruled: z.boolean(),
-  /** Why it is closed. `person` is anyone but logmend. */
+  /** Why it is closed. `merge` is `fix`, and `bot` is another App, whose close `stands` from its second on. */
   closure: closingSchema
-    .extend({ by: z.enum(['person', 'merge', 'harmless', 'stale', 'duplicate']), duplicateOf: z.number().optional() })
+    .extend({
+      by: z.enum(['person', 'bot', 'merge', 'harmless', 'stale', 'duplicate']),
+      duplicateOf: z.number().optional(),
+      stands: z.boolean().optional(),
+    })
     .optional(),
   /** By fingerprint: true where its label was put on, false where a person has taken it off since. */
   names: z.record(z.string(), z.boolean()).default({}),
@@ -67,12 +87,46 @@ export function currentNotes<Kind extends Extract<Note, { attempt: number }>['ki
   return notesOf(state, kind).filter((note: Note) => 'attempt' in note && note.attempt === state.attempt);
 }
 
-/** The fix that was merged last. */
-export function mergedPull({ pulls }: Pick<IssueState, 'pulls'>): (PullState & { endedAt: number }) | undefined {
-  return pulls
-    .flatMap((pull) =>
-      pull.state === 'merged' && pull.endedAt !== undefined ? { ...pull, endedAt: pull.endedAt } : [],
-    )
-    .sort((a, b) => a.endedAt - b.endedAt)
-    .at(-1);
+export const openPull = ({ pulls }: Pick<IssueState, 'pulls'>): PullState | undefined =>
+  pulls.findLast(({ state }) => state === 'open');
+
+export type Fix = NonNullable<IssueState['fix']>;
+
+/** How a note names a fix. */
+export const nameOfFix = ({ pull, commit }: Fix): Pick<Fix, 'pull' | 'commit'> => (pull ? { pull } : { commit });
+
+/** The note of this kind that is about this fix. */
+export function noteOnFix<Kind extends 'regression' | 'verified' | 'undeployed' | 'moved'>(
+  { notes }: Pick<IssueState, 'notes'>,
+  kind: Kind,
+  fix: Fix | undefined,
+): { note: Extract<Note, { kind: Kind }>; at: number } | undefined {
+  const isAboutIt = ({ pull, commit }: { kind: string } & Partial<Fix>): boolean =>
+    fix !== undefined && pull === fix.pull && (pull !== undefined || commit === fix.commit);
+  return notes.find(
+    (said): said is typeof said & { note: Extract<Note, { kind: Kind }> } =>
+      said.note.kind === kind && isAboutIt(said.note),
+  );
 }
+
+/** The last fix stopped the error, which has neither come back nor moved since. */
+export function isVerified(state: IssueState): boolean {
+  const said = (kind: 'verified' | 'regression' | 'moved' | 'undeployed'): number =>
+    noteOnFix(state, kind, state.fix)?.at ?? 0;
+  return said('verified') > said('undeployed') && !said('regression') && !said('moved');
+}
+
+/** Whether people leave the work on an open issue to logmend. */
+export function isQueued(state: IssueState): boolean {
+  const isTaken = state.stopped || state.claimed || state.otherPull !== undefined;
+  return looksQueued(state) && state.attempt > 0 && !isTaken && currentNotes(state, 'handoff').length === 0;
+}
+
+/** What a listing can tell of that. */
+export function looksQueued({ state, labels }: Listed): boolean {
+  return state === 'open' && labels.includes(LABEL.fix) && !labels.includes(LABEL.needsHuman);
+}
+
+/** A patch's label shows it even if its comment was deleted. */
+export const isPatched = (state: IssueState): boolean =>
+  currentNotes(state, 'patch').length > 0 || state.labels.includes(LABEL.patch);

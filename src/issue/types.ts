@@ -16,9 +16,11 @@ const happened = { at: z.number(), actor: actorSchema };
 
 export const timelineEventSchema = z.discriminatedUnion('type', [
   z.object({ ...happened, type: z.literal('commented'), id: z.number(), body: z.string() }),
-  z.object({ ...happened, type: z.literal('closed'), reason: closeReasonSchema }),
+  /** `commit` is the commit whose message closed it. */
+  z.object({ ...happened, type: z.literal('closed'), reason: closeReasonSchema, commit: z.string().optional() }),
+  z.object({ ...happened, type: z.enum(['assigned', 'unassigned']), assignee: z.string().optional() }),
   z.object({ ...happened, type: z.enum(['labeled', 'unlabeled']), label: z.string() }),
-  z.object({ ...happened, type: z.enum(['reopened', 'assigned', 'unassigned', 'renamed', 'unmarked_as_duplicate']) }),
+  z.object({ ...happened, type: z.enum(['reopened', 'renamed', 'unmarked_as_duplicate']) }),
 ]);
 export type TimelineEvent = z.infer<typeof timelineEventSchema>;
 
@@ -38,9 +40,21 @@ export const issueSummarySchema = z.object({
 });
 export type IssueSummary = z.infer<typeof issueSummarySchema>;
 
+/** Someone else's pull request that says that it closes an issue, and is open or merged. */
+export interface OtherPull {
+  number: number;
+  merge?: { at: number; base: string; commit?: string };
+}
+
+/** Its `body` is as this App wrote it, whoever has edited it since. */
 export interface Issue extends IssueSummary {
-  /** Anyone but this App has ever edited the body. */
-  editedByOthers: boolean;
+  /** Who else has ever edited the body: `person` if any was one. */
+  editedBy?: 'person' | 'bot';
+  /** This App's version was deleted from the history of edits, and `body` is only what is left of its marker. */
+  bodyIsLost?: boolean;
+  /** Logins. */
+  assignees?: string[];
+  otherPulls?: OtherPull[];
   /** Complete, oldest first. */
   timeline: TimelineEvent[];
   /** The issue of this repository that was picked when it was closed as a duplicate. */
@@ -65,30 +79,46 @@ export interface Pull {
   /** When it was closed or merged. */
   endedAt?: number;
   mergeCommit?: string;
+  /** It cannot be merged into its base as it is. Listings do not tell. */
+  conflicts?: boolean;
 }
 
-export interface Review {
+/** A comment on a pull request, or a review with each of its line comments behind `path:line`. */
+export interface Remark {
   author: Actor;
-  /** The review's text, then each of its line comments behind `path:line`. */
+  at: number;
   text: string;
+  /** It requests changes and was not dismissed, or it addresses this App. */
+  asks: boolean;
 }
 
 /** What has happened on a pull request. */
 export interface PullActivity {
-  /** Anyone but this App has pushed to the branch, by force or not. */
-  pushedByOthers: boolean;
-  /** When this App last pushed to it. */
+  /** A person has changed its code. A bot's commit and a merge of the base are no such change. */
+  changedByPerson: boolean;
+  /** A person has done anything at all, or it is approved. */
+  touched: boolean;
+  /** When its last commit was made, and when this App's last one. */
   pushedAt: number;
+  ownPushAt: number;
   /** Someone else has turned it into a draft. */
   draftedByOthers: boolean;
-  /** Anyone has ever been asked to review it, whether or not the request still stands. */
+  /** A person or a team has ever been asked to review it, whether or not the request still stands. */
   reviewRequested: boolean;
   /** Anyone, another bot too, has approved it, and that review was not dismissed. */
   approved: boolean;
-  /** Each reviewer's latest verdict, where that asks for changes and is not dismissed. */
-  changeRequests: Review[];
-  /** The bodies of this App's own comments. */
-  ownComments: string[];
+  /** Every approval is of a commit before this App's last. */
+  approvalIsOutdated: boolean;
+  /** Who closed it last. Undefined while the timeline shows it open. */
+  closedBy?: Actor['kind'];
+  reopened: boolean;
+  /** What others have said, oldest first. */
+  remarks: Remark[];
+  ownComments: { id: number; at: number; body: string }[];
+}
+
+export interface FollowedPull extends Pull {
+  activity: PullActivity;
 }
 
 /** Check runs and commit statuses together. `none`: there are none, or all were skipped. */

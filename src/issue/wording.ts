@@ -1,7 +1,7 @@
 // Phrases that issues, comments and pull requests share. What is untrusted goes through the renderer here.
 import { DAY, HOUR } from '../config/durations.ts';
 import type { Receipt } from '../config/receipt.ts';
-import { dollars, plural } from '../text/numbers.ts';
+import { dollars, plural, withCommas } from '../text/numbers.ts';
 import { code, prose } from '../text/render.ts';
 
 type Part = string | false | undefined;
@@ -15,6 +15,10 @@ export const section = (title: string, text: string | undefined): Part =>
 
 export const eventCount = (count: number, exact: boolean): string =>
   `${exact ? '' : 'about '}${plural(count, 'event')}`;
+
+/** `the fix in #2`. GitHub links a commit's hash by itself. */
+export const fixInWords = ({ pull, commit = '' }: { pull?: number; commit?: string }): string =>
+  `the fix in ${pull ? `#${pull}` : commit.slice(0, 12)}`;
 
 export const instant = (time: number): string => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
@@ -31,7 +35,7 @@ export function receiptLine(receipt: Receipt | undefined): Part {
   const sent = input + cacheRead + cacheWrite;
   const tokens =
     sent > 0
-      ? `, ${plural(sent, 'token')} in (${Math.round((100 * cacheRead) / sent)}% from cache), ${output} out`
+      ? `, ${plural(sent, 'token')} in (${Math.round((100 * cacheRead) / sent)}% from cache), ${withCommas(output)} out`
       : '';
   return `_Cost: ${dollars(usd)} for ${plural(calls, 'call')} to ${code(model)}${tokens}._`;
 }

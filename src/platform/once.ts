@@ -30,3 +30,7 @@ export async function once(writer: Writer, name: string, readAt: number, write: 
   }
   return done;
 }
+
+export async function wasDone({ store }: Writer, name: string): Promise<boolean> {
+  return (await documentAt(store, `intents/${name}`, intentSchema).read())?.done === true;
+}

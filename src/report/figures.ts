@@ -1,5 +1,6 @@
 import type { IssueState } from '../issue/state.ts';
-import { firstPatchAt, isVerified, receiptsOf, wasCalledHarmless } from './progress.ts';
+import { isVerified } from '../issue/state.ts';
+import { firstPatchAt, receiptsOf, wasCalledHarmless } from './progress.ts';
 
 /** A share or an average is null where there is nothing to take it of. */
 export interface Figures {

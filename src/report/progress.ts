@@ -1,7 +1,7 @@
 // How far an issue has come, read from its derived state.
 import type { Receipt } from '../config/receipt.ts';
 import { LABEL } from '../issue/labels.ts';
-import { type IssueState, mergedPull, notesOf } from '../issue/state.ts';
+import { type IssueState, isVerified, notesOf } from '../issue/state.ts';
 
 export const STATUS_NAMES = {
   unfiled: 'No issue',
@@ -29,6 +29,7 @@ const CLOSED_STATUS = {
   harmless: 'harmless',
   stale: 'stale',
   person: 'closed',
+  bot: 'closed',
   duplicate: 'duplicate',
 } as const;
 
@@ -50,14 +51,7 @@ export function statusOf(state: IssueState | undefined): Status {
   if (state.closure) return isVerified(state) ? 'verified' : CLOSED_STATUS[state.closure.by];
   if (state.pulls.some((pull) => pull.state === 'open')) return 'pull_request';
   const status = OPEN_STATUS.find(([label]) => state.labels.includes(label))?.[1] ?? 'open';
-  return status === 'queued' && (state.stopped || state.assigned) ? 'open' : status;
-}
-
-/** The last merged fix stopped the error, and it has not come back since. */
-export function isVerified(state: IssueState): boolean {
-  const fix = mergedPull(state)?.number;
-  const noted = (kind: 'verified' | 'regression'): boolean => notesOf(state, kind).some(({ pull }) => pull === fix);
-  return noted('verified') && !noted('regression');
+  return status === 'queued' && (state.stopped || state.claimed) ? 'open' : status;
 }
 
 /** Triage called it benign, or the fixer closed it with evidence. */

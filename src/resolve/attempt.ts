@@ -2,11 +2,11 @@
 import type { Workspace } from '../code/workspace.ts';
 import { post } from '../workflow/writes.ts';
 import { carryOrAsk } from './carried.ts';
-import { handOff, reviewedBase, type Task, tell, type WorkerContext } from './context.ts';
+import { baseOf, handOff, lacksProtection, type Task, tell, type WorkerContext } from './context.ts';
 import { type Fix, forbiddenPath, type Handoff, type Outcome, overrule } from './outcome.ts';
 import { type Base, propose } from './propose.ts';
 import { resultOfWrite, WITHDRAWN, type WorkResult } from './result.ts';
-import { CRASHED, hasTimeToWrite, Round, readAgain } from './round.ts';
+import { hasTimeToWrite, Round, readAgain } from './round.ts';
 import * as say from './texts.ts';
 
 const FIX_WAS_REQUESTED = 'The model sees nothing to change, but a person asked for a fix, so this stays open.';
@@ -23,7 +23,7 @@ async function postHandoff(context: WorkerContext, task: Task, handoff: Handoff)
 }
 
 async function postPatch(context: WorkerContext, task: Task, fix: Fix, workspace: Workspace): Promise<WorkResult> {
-  const patch = await workspace.formatPatch(fix.diff.files, say.commitMessage(fix, task.issue.number));
+  const patch = await workspace.formatPatch(fix.diff.files, say.patchMessage(fix, task.issue));
   await task.repo.attachPatch?.(task.issue.number, patch);
   const posted = await post(context, task, say.patch(task.state.attempt, fix, patch));
   if (posted) tell(context, task, { kind: 'patch', text: fix.summary });
@@ -41,7 +41,7 @@ async function tryFix(context: WorkerContext, started: Task, round: Round, base:
   if (outcome.kind === 'handoff') return postHandoff(context, task, outcome);
   if (outcome.kind === 'close') {
     if (task.state.requested) return postHandoff(context, task, overrule(FIX_WAS_REQUESTED, outcome));
-    return resultOfWrite('close', await post(context, task, say.closed(task.state.attempt, outcome)));
+    return resultOfWrite('close', await post(context, task, say.closed(task.state.attempt, outcome, workspace.commit)));
   }
   // The policy may have grown since a fix that waited was checked.
   const forbidden = forbiddenPath(outcome.diff, context.config);
@@ -52,22 +52,22 @@ async function tryFix(context: WorkerContext, started: Task, round: Round, base:
 
 export async function attemptFix(context: WorkerContext, task: Task): Promise<WorkResult> {
   const { repo, route } = task;
-  const branch = await reviewedBase(task);
+  if (await lacksProtection(task)) return { waiting: 'unprotected-base' };
   if (route.push && (await repo.pulls.listOpen()).length >= context.config.resolve.maxOpenPullRequests)
     return { waiting: 'pull-request-cap' };
 
   // A clone that fails says nothing about this issue, so it is not one of its crashes.
+  const branch = await baseOf(task);
   const workspace = await repo.code.checkout({ branch });
   try {
     const round = await Round.read(context, task, 'fix');
     if (round.crashedTooOften) {
       const current = await readAgain(context, task, 'fix');
-      return current ? await postHandoff(context, current, overrule(CRASHED, round.record.outcome)) : WITHDRAWN;
+      return current
+        ? await postHandoff(context, current, overrule(round.crashReport, round.record.outcome))
+        : WITHDRAWN;
     }
-    await round.beginTry();
-    const result = await tryFix(context, task, round, { branch, workspace });
-    await round.endTry();
-    return result;
+    return await round.try(() => tryFix(context, task, round, { branch, workspace }));
   } finally {
     await workspace.close();
   }

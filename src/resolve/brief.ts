@@ -2,9 +2,11 @@
 // permission, and nobody else.
 import { UNTRUSTED_RULE } from '../agent/untrusted.ts';
 import { noteSchema, readMarker, withoutMarker } from '../issue/markers.ts';
-import type { Issue } from '../issue/types.ts';
+import type { Issue, Remark } from '../issue/types.ts';
 import { undefuse } from '../text/defuse.ts';
 import { afterFence, unfence } from '../text/render.ts';
+import type { Task } from './context.ts';
+import { remarksOfWriters } from './pull-rules.ts';
 
 const ADVICE = ['triaged', 'retriaged', 'same', 'handoff', 'regression'];
 
@@ -26,6 +28,24 @@ export function briefOf(issue: Issue): { title: string; sample: string; notes: s
   });
   const notes = [analysisIn(issue.body) ?? [], comments].flat().map(undefuse);
   return { title: titleOf(issue), sample: unfence(issue.body) ?? '', notes };
+}
+
+/** All that was said, in order. A remark often leans on earlier ones, so those that were answered are kept too. */
+export function conversationOf(remarks: readonly Remark[], answeredUpTo = 0): string {
+  return remarks
+    .map(({ author, at, text }) => `${author.login} wrote${at <= answeredUpTo ? ' (already answered)' : ''}:\n${text}`)
+    .join('\n\n');
+}
+
+export interface Rejection {
+  diff: string;
+  reasons: string;
+}
+
+/** The last pull request that someone closed unmerged. */
+export async function rejectionOf({ repo, pulls }: Task): Promise<Rejection | undefined> {
+  const pull = pulls.findLast(({ state, activity }) => state === 'closed' && activity.closedBy !== 'self');
+  return pull && { diff: await repo.pulls.diff(pull.number), reasons: conversationOf(remarksOfWriters(pull)) };
 }
 
 /** Billed at every step of every fix, and cached only while it is the same for all: keep it short and constant. */

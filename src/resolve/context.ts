@@ -29,10 +29,12 @@ export async function handOff(context: Context, task: Task, comment: Comment, wh
   return posted;
 }
 
-/** The branch that fixes start from. Throws unless it demands a review, so that no fix can land unseen. */
-export async function reviewedBase({ repo, route }: Pick<Task, 'repo' | 'route'>): Promise<string> {
-  const base = route.base ?? (await repo.facts()).defaultBranch;
-  if (!(await repo.code.requiresReview(base)))
-    throw new Error(`no fix is made, because branch ${base} does not require a review`);
-  return base;
+/** The branch that fixes start from. */
+export async function baseOf({ repo, route }: Pick<Task, 'repo' | 'route'>): Promise<string> {
+  return route.base ?? (await repo.facts()).defaultBranch;
+}
+
+/** A fix that is pushed could land unseen unless its base demands a review. A patch is applied by a person. */
+export async function lacksProtection(task: Pick<Task, 'repo' | 'route'>): Promise<boolean> {
+  return task.route.push !== undefined && !(await task.repo.code.requiresReview(await baseOf(task)));
 }

@@ -11,8 +11,8 @@ import { locate, nearestTest } from '../code/locate.ts';
 import type { Workspace } from '../code/workspace.ts';
 import type { Config } from '../config/schema.ts';
 import type { Model } from '../models/model.ts';
-import { redactProse } from '../text/redact.ts';
-import { FIXER_PROMPT } from './brief.ts';
+import { redactProse, redactSource } from '../text/redact.ts';
+import { FIXER_PROMPT, type Rejection } from './brief.ts';
 
 const verdictSchema = z.object({
   verdict: z.enum(['fix', 'close', 'needs_human']),
@@ -35,24 +35,31 @@ export interface FixerJob {
   sample: string;
   /** Triage's analysis and the comments of people with write permission, oldest first. */
   notes: string[];
-  /** In a repair round, CI's output or a review. The workspace is then the pull request's branch. */
+  /** In a repair round, CI's output or the reviews. The workspace is then the pull request's branch. */
   feedback?: string;
+  isReview?: boolean;
+  /** In a new attempt, what became of the last. */
+  rejection?: Rejection;
   mayClose: boolean;
   signal?: AbortSignal;
 }
 
 const MAX_NOTES_CHARS = 6000;
-const MAX_FEEDBACK_CHARS = 8000;
+const MAX_CI_CHARS = 8000;
+/** Room for all that reviewers write on a fix of 200 lines, and for such a diff. */
+const MAX_REVIEW_CHARS = 24_000;
 
-function bounds({ limits, mayClose }: FixerJob): string {
+function bounds({ limits, mayClose, isReview }: FixerJob): string {
   const size = `At most ${limits.maxChangedLines} changed lines in ${limits.maxChangedFiles} files.`;
+  if (isReview)
+    return `${size} Your summary is the reviewers' answer. If they only ask a question, answer it with close.`;
   return mayClose ? size : `${size} The verdict close is not open to you: a person wants this worked on.`;
 }
 
 async function firstMessage(job: FixerJob): Promise<string> {
-  const { workspace, folder, sample, notes, feedback } = job;
+  const { workspace, folder, sample, notes, feedback, rejection } = job;
   const located = await locate(workspace, sample, { budget: job.limits.excerptChars, folder });
-  const cited = await citedRanges(workspace, [feedback, ...notes.toReversed()].join('\n'));
+  const cited = await citedRanges(workspace, [feedback, rejection?.reasons, ...notes.toReversed()].join('\n'));
   const excerpts = job.limits.excerptChars > 0 ? [...located, ...cited] : [];
   const focus = excerpts[0]?.path;
   const test = focus && nearestTest(workspace, focus);
@@ -62,7 +69,10 @@ async function firstMessage(job: FixerJob): Promise<string> {
     'Advice from triage and maintainers':
       notes.length > 0 ? untrusted(notes.join('\n---\n'), MAX_NOTES_CHARS, redactProse) : '',
     'The code already holds your first fix. Amend it to answer this CI output or review':
-      feedback && untrusted(feedback, MAX_FEEDBACK_CHARS, redactProse),
+      feedback && untrusted(feedback, job.isReview ? MAX_REVIEW_CHARS : MAX_CI_CHARS, redactProse),
+    'An earlier fix was rejected, and is not in the code. Do not repeat it':
+      rejection && untrusted(rejection.diff, MAX_REVIEW_CHARS, redactSource),
+    'What its reviewers said': rejection?.reasons && untrusted(rejection.reasons, MAX_REVIEW_CHARS, redactProse),
     Repository: overviewPart(workspace, folder),
     'Likely code': await listRanges(workspace, excerpts),
     'Nearest test': test && (await testPart(workspace, test)),

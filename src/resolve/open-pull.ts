@@ -1,10 +1,11 @@
 // Looking after an open pull request: everything but the repair itself, which needs a model.
-import { noteSchema, proposalSchema, readMarker } from '../issue/markers.ts';
+import { proposalSchema, readMarker } from '../issue/markers.ts';
+import { notesOf } from '../issue/state.ts';
 import type { Context } from '../workflow/context.ts';
-import { onceOn } from '../workflow/writes.ts';
-import { handOff, type Task } from './context.ts';
+import { onceOn, post, writeComment } from '../workflow/writes.ts';
+import { handOff, type Task, tell } from './context.ts';
 import { type Outcome, overrule } from './outcome.ts';
-import { nextPullStep, type PullFacts, type PullStep, type RepairCause } from './rules.ts';
+import { nextPullStep, type PullFacts, type PullStep, type RepairCause } from './pull-rules.ts';
 import * as say from './texts.ts';
 
 export interface Inspection extends PullFacts {
@@ -12,7 +13,7 @@ export interface Inspection extends PullFacts {
 }
 
 export async function inspect(
-  context: Context,
+  { config, now }: Context,
   { repo, pulls, state }: Task,
   number: number,
 ): Promise<Inspection | undefined> {
@@ -20,15 +21,9 @@ export async function inspect(
   if (!pull) return undefined;
   const checks = await repo.pulls.checks(pull.head);
   const baseChecks = checks.status === 'red' ? await repo.pulls.checks(pull.base) : undefined;
-  const activity = await repo.pulls.activity(number);
-  const facts = {
-    pull,
-    checks,
-    baseChecks,
-    activity,
-    reviewers: readMarker(pull.body, proposalSchema)?.reviewers ?? [],
-  };
-  return { ...facts, step: nextPullStep(state, facts, context.config.resolve, context.now()) };
+  const reviewers = readMarker(pull.body, proposalSchema)?.reviewers ?? [];
+  const facts = { state, pull, checks, baseChecks, reviewers, config, now: now() };
+  return { ...facts, step: nextPullStep(facts) };
 }
 
 /** Ends an attempt that has a pull request. */
@@ -46,33 +41,63 @@ export function handOffPull(
   return handOff(context, task, say.handoff(task.state.attempt, outcome, pull), reason);
 }
 
-export function giveUp(context: Context, task: Task, { pull, checks }: PullFacts): Promise<boolean> {
-  return handOffPull(context, task, pull.number, `CI still fails after one repair: ${checks.failed.join(', ')}.`);
-}
-
-export async function hold(
+/** Hands a repair off. A reviewer who asked for it is answered where they asked. */
+export async function giveUp(
   context: Context,
   task: Task,
-  { pull, activity }: PullFacts,
-  cause: RepairCause,
-): Promise<void> {
-  const text = say.held(pull.number, cause);
-  if (!activity.ownComments.includes(text))
-    await onceOn(context, task, `held-${pull.number}-${cause}`, () => task.repo.issues.comment(pull.number, text));
+  { pull, cause }: { pull: { number: number }; cause: RepairCause },
+  reason: string,
+  found?: Outcome,
+): Promise<boolean> {
+  const posted = await handOffPull(context, task, pull.number, reason, found);
+  if (posted && cause === 'review') await post(context, task, say.held(task.state, pull.number, 'handoff'));
+  return posted;
 }
 
-export function makeReady(
+function makeReady(
   context: Context,
   task: Task,
   facts: PullFacts,
   unchecked?: 'no-result' | 'base-is-red',
 ): Promise<boolean> {
-  const { pull, activity, reviewers } = facts;
-  const { issues, pulls } = task.repo;
-  const said = activity.ownComments.some((body) => readMarker(body, noteSchema)?.kind === 'unchecked');
+  const { state, pull, reviewers } = facts;
+  const { pulls } = task.repo;
+  const isSaid = notesOf(state, 'unchecked').some((note) => note.pull === pull.number);
   return onceOn(context, task, `ready-${pull.number}`, async () => {
-    if (unchecked && !said) await issues.comment(pull.number, say.unchecked(pull.number, unchecked));
-    if (reviewers.length > 0 && !activity.reviewRequested) await pulls.requestReview(pull.number, reviewers);
-    if (pull.draft) await pulls.markReady(pull.number);
+    if (unchecked && !isSaid) await writeComment(task, say.unchecked(pull.number, unchecked));
+    if (reviewers.length > 0 && !pull.activity.reviewRequested) await pulls.requestReview(pull.number, reviewers);
+    if (!pull.draft) return;
+    await pulls.markReady(pull.number);
+    tell(context, task, say.readyCard(pull, unchecked ?? 'green'));
   });
+}
+
+function withdraw(
+  context: Context,
+  task: Task,
+  { state, pull }: PullFacts,
+  why: 'issue-closed' | 'conflict',
+): Promise<boolean> {
+  const isSaid = notesOf(state, 'withdrawn').some((note) => note.pull === pull.number);
+  return onceOn(context, task, `withdraw-${pull.number}`, async () => {
+    if (!isSaid) await writeComment(task, say.withdrawn(state, pull.number, why));
+    await task.repo.pulls.close(pull.number);
+  });
+}
+
+/** Says whether it wrote. */
+export async function takeStep(context: Context, task: Task, facts: Inspection): Promise<boolean> {
+  const { step, state, pull, checks } = facts;
+  switch (step?.do) {
+    case 'ready':
+      return makeReady(context, task, facts, step.unchecked);
+    case 'withdraw':
+      return withdraw(context, task, facts, step.why);
+    case 'hold':
+      return post(context, task, say.held(state, pull.number, step.cause));
+    case 'give-up':
+      return giveUp(context, task, { pull, cause: step.cause }, say.roundsAreSpent(step.cause, checks));
+    default:
+      return false;
+  }
 }

@@ -4,7 +4,7 @@ import type { Workspace } from '../code/workspace.ts';
 import { branchOf } from '../issue/labels.ts';
 import { outcomeKey } from '../issue/markers.ts';
 import { unfence } from '../text/render.ts';
-import { onceOn, post, writeComment } from '../workflow/writes.ts';
+import { onceOn, writeComment } from '../workflow/writes.ts';
 import { type Task, tell, type WorkerContext } from './context.ts';
 import { type Fix, overrule } from './outcome.ts';
 import { WITHDRAWN, type WorkResult } from './result.ts';
@@ -62,7 +62,7 @@ async function pushAndOpen(
   const title = say.subjectOf(fix);
   const pull = await repo.pulls.open(head, { base: base.branch, title, body, draft });
   context.log.info('pull request opened', { repo: repo.name, issue: issue.number, pull: pull.number });
-  tell(context, task, { kind: 'pull', title, text: `Fixes: ${issue.title}`, url: pull.url });
+  if (!pull.draft) tell(context, task, say.readyCard(pull, draft ? 'no-drafts' : 'no-ci'));
   await writeComment(current, say.pullOpened(state.attempt, pull.number, fix.receipt));
   if (!pull.draft && reviewers.length > 0) await repo.pulls.requestReview(pull.number, reviewers);
   return { done: 'pull-request' };
@@ -78,11 +78,7 @@ export async function propose(
   const { repo, issue, state } = task;
   const branch = branchOf(issue.number, state.attempt);
   const slot = await bookSlot(context, repo, { issue: issue.number, branch, touches: fix.diff.touches });
-  if (slot !== 'admitted') {
-    if (slot.waiting === 'same-lines' && slot.behind !== undefined)
-      await post(context, task, say.waiting(state.attempt, slot.behind));
-    return slot;
-  }
+  if (slot !== 'admitted') return slot;
 
   // Recorded first, so that a later try builds on the same commit and knows the branch for its own.
   const parent = round.record.parent ?? base.workspace.commit;

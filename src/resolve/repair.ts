@@ -1,27 +1,26 @@
-// The one round that a pull request gets for red CI, and the one that it gets for a review.
-import { currentNotes } from '../issue/state.ts';
+// A further round on an open pull request, for red CI or for what reviewers ask.
+import type { Workspace } from '../code/workspace.ts';
+import { noteKey } from '../issue/markers.ts';
 import { post } from '../workflow/writes.ts';
-import type { Task, WorkerContext } from './context.ts';
-import { handOffPull, inspect } from './open-pull.ts';
-import type { Fix, Outcome } from './outcome.ts';
+import { conversationOf } from './brief.ts';
+import { lacksProtection, type Task, type WorkerContext } from './context.ts';
+import { giveUp, inspect } from './open-pull.ts';
+import type { Outcome } from './outcome.ts';
+import { answeredUpTo, type PullFacts, type RepairStep, remarksOfWriters } from './pull-rules.ts';
 import { resultOfWrite, type Waiting, WITHDRAWN, type WorkResult } from './result.ts';
-import { askModel, CRASHED, hasTimeToWrite, Round, readAgain } from './round.ts';
-import type { PullFacts, RepairCause } from './rules.ts';
+import { askModel, hasTimeToWrite, Round, readAgain } from './round.ts';
 import * as say from './texts.ts';
 
-interface Repair extends PullFacts {
-  cause: RepairCause;
-}
+type Repair = RepairStep & Pick<PullFacts, 'pull'>;
 
 const NOT_REPAIRED = {
   ci: 'CI fails, and logmend could not repair it.',
   review: 'logmend could not make the changes that the review asks for.',
 };
 
-async function feedbackOn({ repo }: Task, { pull, activity, cause }: Repair): Promise<string> {
+async function feedbackOn({ repo, state }: Task, { pull, cause }: Repair): Promise<string> {
   if (cause === 'ci') return `CI failed:\n${await repo.pulls.failureOutput(pull.head)}`;
-  const requests = activity.changeRequests.filter(({ author }) => author.canWrite);
-  return requests.map(({ author, text }) => `${author.login} asks for changes:\n${text}`).join('\n\n');
+  return conversationOf(remarksOfWriters(pull), answeredUpTo(state));
 }
 
 /** The outcome that is recorded for this very commit, else the model's. */
@@ -29,67 +28,71 @@ async function findRepair(
   context: WorkerContext,
   task: Task,
   repair: Repair,
-  round: Round,
+  { round, workspace }: { round: Round; workspace: Workspace },
 ): Promise<Outcome | Waiting> {
-  const { pull } = repair;
+  const { pull, cause } = repair;
   if (round.record.parent === pull.head && round.record.outcome) return round.record.outcome;
-  const workspace = await task.repo.code.checkout({ branch: pull.branch, forkOwner: task.route.forkOwner });
-  try {
-    if (workspace.commit !== pull.head) return { waiting: 'branch-moved' };
-    Object.assign(round.record, { parent: pull.head, outcome: undefined });
-    const first = (await Round.read(context, task, 'fix')).record.outcome;
-    const firstFix = first?.kind === 'fix' ? first : undefined;
-    return await askModel(context, task, round, { workspace, firstFix, feedback: await feedbackOn(task, repair) });
-  } finally {
-    await workspace.close();
-  }
+  Object.assign(round.record, { parent: pull.head, outcome: undefined, heard: remarksOfWriters(pull).at(-1)?.at });
+  const first = (await Round.read(context, task, 'fix')).record.outcome;
+  const firstFix = first?.kind === 'fix' ? first : undefined;
+  const feedback = await feedbackOn(task, repair);
+  return askModel(context, task, round, { workspace, firstFix, feedback, isReview: cause === 'review' });
 }
 
 /** The issue as it is now, if the same repair of the same commit is still wanted. */
-async function stillWanted(context: WorkerContext, task: Task, { pull, cause }: Repair): Promise<Task | undefined> {
+async function stillWanted(
+  context: WorkerContext,
+  task: Task,
+  { pull, cause, round }: Repair,
+): Promise<Task | undefined> {
   const current = await readAgain(context, task, 'follow-up');
   const now = current && (await inspect(context, current, pull.number));
-  return now?.pull.head === pull.head && now.step?.do === 'repair' && now.step.cause === cause ? current : undefined;
+  const isSame = now?.step?.do === 'repair' && now.step.cause === cause && now.step.round === round;
+  return isSame && now.pull.state === 'open' && now.pull.head === pull.head ? current : undefined;
 }
 
-async function push(context: WorkerContext, task: Task, { pull, cause }: Repair, fix: Fix): Promise<WorkResult> {
-  const { repo, issue, state, route } = task;
-  // The note comes first: it is what limits the pull request to one round, whatever happens to the push.
-  const note = say.repaired({ attempt: state.attempt, cause, from: pull.head }, pull.number, fix);
-  const noted = currentNotes(state, 'repair').some((earlier) => earlier.cause === cause);
-  if (!noted && !(await post(context, task, note))) return { waiting: 'earlier-write' };
-  const commit = { parent: pull.head, message: say.commitMessage(fix, issue.number), files: fix.diff.files };
-  const pushed = await repo.pulls.advanceBranch(
-    { branch: pull.branch, forkOwner: route.forkOwner },
-    commit,
-    pull.number,
-  );
-  return pushed ? { done: 'repair' } : { waiting: 'branch-moved' };
-}
-
-async function tryRepair(context: WorkerContext, task: Task, repair: Repair, round: Round): Promise<WorkResult> {
-  const outcome = await findRepair(context, task, repair, round);
+async function tryRepair(
+  context: WorkerContext,
+  started: Task,
+  repair: Repair,
+  parts: { round: Round; workspace: Workspace },
+): Promise<WorkResult> {
+  const outcome = await findRepair(context, started, repair, parts);
   if ('waiting' in outcome) return outcome;
   if (!hasTimeToWrite(context)) return { waiting: 'time' };
-  const current = await stillWanted(context, task, repair);
-  if (!current) return WITHDRAWN;
-  if (outcome.kind === 'fix') return push(context, current, repair, outcome);
-  const reason = NOT_REPAIRED[repair.cause];
-  return resultOfWrite('handoff', await handOffPull(context, current, repair.pull.number, reason, outcome));
+  const task = await stillWanted(context, started, repair);
+  if (!task) return WITHDRAWN;
+
+  const { repo, issue, state, route } = task;
+  const { pull, cause, round } = repair;
+  const answer =
+    outcome.kind !== 'handoff' &&
+    say.answer(pull, { attempt: state.attempt, cause, round, upTo: parts.round.record.heard }, outcome);
+  const isAnnounced = answer && state.notes.some(({ note }) => noteKey(note) === noteKey(answer.note));
+  if (!answer || (outcome.kind === 'close' && (cause === 'ci' || isAnnounced)))
+    return resultOfWrite('handoff', await giveUp(context, task, repair, NOT_REPAIRED[cause], outcome));
+
+  // The answer comes first: it is what counts the rounds, whatever happens to the push.
+  if (!isAnnounced && !(await post(context, task, answer))) return { waiting: 'earlier-write' };
+  if (outcome.kind !== 'fix') return { done: 'repair' };
+  const commit = { parent: pull.head, message: say.commitMessage(outcome, issue.number), files: outcome.diff.files };
+  const head = { branch: pull.branch, forkOwner: route.forkOwner };
+  return (await repo.pulls.advanceBranch(head, commit, pull.number)) ? { done: 'repair' } : { waiting: 'branch-moved' };
 }
 
 export async function repairPull(context: WorkerContext, task: Task, repair: Repair): Promise<WorkResult> {
-  const round = await Round.read(context, task, repair.cause);
+  if (await lacksProtection(task)) return { waiting: 'unprotected-base' };
+  const round = await Round.read(context, task, repair);
   if (round.crashedTooOften) {
     const current = await stillWanted(context, task, repair);
     if (!current) return WITHDRAWN;
-    return resultOfWrite(
-      'handoff',
-      await handOffPull(context, current, repair.pull.number, CRASHED, round.record.outcome),
-    );
+    return resultOfWrite('handoff', await giveUp(context, current, repair, round.crashReport, round.record.outcome));
   }
-  await round.beginTry();
-  const result = await tryRepair(context, task, repair, round);
-  await round.endTry();
-  return result;
+  const workspace = await task.repo.code.checkout({ branch: repair.pull.branch, forkOwner: task.route.forkOwner });
+  try {
+    if (workspace.commit !== repair.pull.head) return { waiting: 'branch-moved' };
+    return await round.try(() => tryRepair(context, task, repair, { round, workspace }));
+  } finally {
+    await workspace.close();
+  }
 }

@@ -1,18 +1,22 @@
 import { SECOND } from '../config/durations.ts';
 import { LABEL, VERDICT_LABEL } from '../issue/labels.ts';
+import { looksQueued, openPull } from '../issue/state.ts';
 import { withLease } from '../platform/lease.ts';
 import type { Queue } from '../platform/queue.ts';
-import type { Context } from '../workflow/context.ts';
-import { type IssueIndex, openIndexes } from '../workflow/issue-index.ts';
+import { type Context, isolated } from '../workflow/context.ts';
+import { type IssueIndex, issueKey, openIndexes } from '../workflow/issue-index.ts';
 import { type RoutedIssue, routedIssues, sweep } from '../workflow/sweep.ts';
 import { type Candidate, canFollowUp, followUpAsRead } from './follow-up.ts';
-import { publish } from './publish.ts';
-import { choresOn, looksQueued, nextMove } from './rules.ts';
+import { choose, publish } from './publish.ts';
+import { choresOn, nextMove } from './rules.ts';
+import { showStatuses, type Waits } from './statuses.ts';
 
 /** Whether an issue that has changed since it was last read could need the resolver, judging by the listing. */
 function mayNeedMove({ listed, read }: RoutedIssue): boolean {
   const { state, labels, header, createdAt, updatedAt } = listed;
-  if (state === 'closed') return labels.includes(LABEL.fix) && (read !== undefined || labels.includes(LABEL.benign));
+  if (state === 'closed' && read)
+    return read.state.state === 'open' || read.state.attempt > 0 || labels.includes(LABEL.fix);
+  if (state === 'closed') return labels.includes(LABEL.fix) && labels.includes(LABEL.benign);
   const asFiled = header && labels.includes(VERDICT_LABEL[header.verdict]) && updatedAt - createdAt <= 5 * SECOND;
   return looksQueued(listed) || read !== undefined || !asFiled;
 }
@@ -21,22 +25,23 @@ function mayNeedMove({ listed, read }: RoutedIssue): boolean {
 function sortOut(routed: RoutedIssue): Candidate | 'read' | undefined {
   const state = routed.index.cached(routed);
   if (!state) return mayNeedMove(routed) ? 'read' : undefined;
-  // A pull request changes without its issue, even one that people have taken over or logmend has handed off.
-  const inReview = state.state === 'open' && state.pulls.some((pull) => pull.state === 'open');
-  if (inReview || choresOn(state).length > 0) return 'read';
+  // A pull request changes without its issue, even one that people have taken over or closed.
+  const mayBeFixed = state.closure?.by !== 'person' || state.closure.reason === 'completed';
+  if (openPull(state) || (state.otherPull && mayBeFixed) || choresOn(state).length > 0) return 'read';
   const move = nextMove(state, routed.route);
   return move?.do === 'fix' ? { ...routed, repair: false, waitsFor: move.waitsFor } : move && 'read';
 }
 
 /** Follows up what has changed, and gathers the work. */
-async function gather(context: Context, indexes: readonly IssueIndex[]): Promise<Candidate[]> {
+async function gather(context: Context, indexes: readonly IssueIndex[], waits: Waits): Promise<Candidate[]> {
   const issues = indexes.flatMap((index) => routedIssues(context, index));
   const candidates = issues.map(sortOut).filter((sorted) => typeof sorted === 'object');
   await sweep(context, issues, {
     urgency: (issue) => (sortOut(issue) === 'read' ? Number(!looksQueued(issue.listed)) : undefined),
     hasRoom: () => canFollowUp(context),
     async visit(issue, snapshot) {
-      const candidate = await followUpAsRead(context, issue, snapshot);
+      const { candidate, wait } = await followUpAsRead(context, issue, snapshot);
+      if (wait) waits.set(issueKey(issue.index, issue.listed.number), wait);
       if (candidate) candidates.push(candidate);
     },
   });
@@ -47,7 +52,11 @@ async function gather(context: Context, indexes: readonly IssueIndex[]): Promise
 export function resolve(context: Context, queue: Queue): Promise<number | undefined> {
   return withLease(context, 'resolve', async () => {
     const indexes = [...(await openIndexes(context)).values()];
-    const published = await publish(context, queue, await gather(context, indexes));
+    const waits: Waits = new Map();
+    const plan = await choose(context, await gather(context, indexes, waits), waits);
+    // Statuses come first, since a worker drops the message of an issue whose lease is held.
+    for (const index of indexes) await isolated(context, index.repo.name, () => showStatuses(context, index, waits));
+    const published = await publish(context, queue, plan);
     for (const index of indexes) await index.save();
     return published;
   });

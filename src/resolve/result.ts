@@ -6,6 +6,8 @@ type Obstacle =
   | 'daily-budget'
   /** The model's provider does not answer. */
   | 'provider'
+  /** The base branch demands no review. */
+  | 'unprotected-base'
   /** The repository has `maxOpenPullRequests`. */
   | 'pull-request-cap'
   /** Another pull request changes the same lines. */
@@ -18,6 +20,8 @@ type Obstacle =
 /** Nothing is lost: the issue stays queued, and a later run of the resolver hands it out again. */
 export interface Waiting {
   waiting: Obstacle;
+  /** With `same-lines`: that pull request, once it has a number. */
+  behind?: number;
 }
 
 type Done = 'pull-request' | 'patch' | 'close' | 'handoff' | 'repair';

@@ -3,17 +3,22 @@ import { z } from 'zod';
 import type { Workspace } from '../code/workspace.ts';
 import { SECOND } from '../config/durations.ts';
 import { type Document, documentAt } from '../platform/documents.ts';
+import { statusOf } from '../platform/retry.ts';
+import { truncate } from '../text/clip.ts';
+import { messageOf } from '../text/errors.ts';
+import { redact } from '../text/redact.ts';
 import { fail, hasTime } from '../workflow/context.ts';
 import { readSnapshot } from '../workflow/snapshot.ts';
-import { briefOf } from './brief.ts';
+import { briefOf, rejectionOf } from './brief.ts';
 import type { Task, WorkerContext } from './context.ts';
 import { runFixer } from './fixer.ts';
 import { type Fix, type Outcome, outcomeOf, outcomeSchema } from './outcome.ts';
-import type { Waiting } from './result.ts';
-import { type Move, nextMove, type RepairCause } from './rules.ts';
+import type { RepairStep } from './pull-rules.ts';
+import type { Waiting, WorkResult } from './result.ts';
+import { type Move, nextMove } from './rules.ts';
 
 const MOST_CRASHES = 3;
-export const CRASHED = `logmend failed ${MOST_CRASHES} times while it worked on this. Its own logs say why.`;
+const LONGEST_ERROR = 300;
 
 /** Kept back from the model for pushing and commenting. */
 const TIME_TO_WRITE = 60 * SECOND;
@@ -21,13 +26,23 @@ const TIME_TO_WRITE = 60 * SECOND;
 const recordSchema = z.object({
   /** Tries that began and did not return. */
   crashes: z.number(),
+  /** What the last of them threw, redacted. */
+  lastError: z.string().optional(),
   /** Spent on tries that a provider's failure or a shutdown cut short. It counts towards the cap of the fix. */
   usd: z.number(),
   outcome: outcomeSchema.optional(),
   /** The commit that the fix was pushed on top of. Once set, the outcome is final. */
   parent: z.string().optional(),
+  /** The time of the last remark on the pull request that the model was shown. */
+  heard: z.number().optional(),
 });
 type RoundRecord = z.infer<typeof recordSchema>;
+
+/** GitHub answers a rate limit with 403 as well as 429. */
+function isOutage(error: unknown): boolean {
+  const status = statusOf(error) ?? 0;
+  return status >= 500 || status === 408 || status === 429 || (status === 403 && /rate limit/i.test(messageOf(error)));
+}
 
 export class Round {
   private constructor(
@@ -35,9 +50,10 @@ export class Round {
     readonly record: RoundRecord,
   ) {}
 
-  /** The round of the task's attempt that makes its first fix, or the one that repairs it for this cause. */
-  static async read({ store }: WorkerContext, { repo, issue, state }: Task, kind: 'fix' | RepairCause): Promise<Round> {
-    const name = kind === 'fix' ? `fix-${state.attempt}` : `repair-${state.attempt}-${kind}`;
+  /** The round of the task's attempt that makes its first fix, or one that repairs it. */
+  static async read({ store }: WorkerContext, { repo, issue, state }: Task, kind: 'fix' | RepairStep): Promise<Round> {
+    const nth = kind !== 'fix' && kind.round > 1 ? `-${kind.round}` : '';
+    const name = kind === 'fix' ? `fix-${state.attempt}` : `repair-${state.attempt}-${kind.cause}${nth}`;
     const document = documentAt(store, `verdicts/${repo.name}/${issue.number}/${name}`, recordSchema);
     return new Round(document, (await document.read()) ?? { crashes: 0, usd: 0 });
   }
@@ -46,13 +62,24 @@ export class Round {
     return this.record.crashes >= MOST_CRASHES;
   }
 
-  /** A try counts as a crash until `endTry` is reached, so that one which throws or is killed stays counted. */
-  beginTry(): Promise<void> {
-    return this.save({ crashes: this.record.crashes + 1 });
+  get crashReport(): string {
+    const { lastError } = this.record;
+    const why = lastError ? `The last error was: ${lastError}` : 'Its own logs say why.';
+    return `logmend failed ${MOST_CRASHES} times while it worked on this. ${why}`;
   }
 
-  endTry(): Promise<void> {
-    return this.save({ crashes: this.record.crashes - 1 });
+  /** A try counts as a crash until it ends, so that one which is killed stays counted. A service's outage is none. */
+  async try(work: () => Promise<WorkResult>): Promise<WorkResult> {
+    const { crashes } = this.record;
+    await this.save({ crashes: crashes + 1, lastError: undefined });
+    try {
+      const result = await work();
+      await this.save({ crashes });
+      return result;
+    } catch (error) {
+      await this.save(isOutage(error) ? { crashes } : { lastError: truncate(redact(messageOf(error)), LONGEST_ERROR) });
+      throw error;
+    }
   }
 
   save(changes: Partial<RoundRecord>): Promise<void> {
@@ -63,11 +90,13 @@ export class Round {
 /** Has the model work, and records the outcome before anything is written. */
 export async function askModel(
   context: WorkerContext,
-  { repo, issue, state, route }: Task,
+  task: Task,
   round: Round,
-  job: { workspace: Workspace; feedback?: string; firstFix?: Fix },
+  job: { workspace: Workspace; feedback?: string; firstFix?: Fix; isReview?: boolean },
 ): Promise<Outcome | Waiting> {
   const { config, model, signal } = context;
+  const { repo, issue, state, route } = task;
+  const rejection = job.feedback === undefined ? await rejectionOf(task) : undefined;
   if (!hasTime(context, 2 * TIME_TO_WRITE)) return { waiting: 'time' };
   const maxSeconds = Math.min(config.resolve.maxSeconds, (context.deadline - context.now() - TIME_TO_WRITE) / SECOND);
   const left = Math.max(0, config.resolve.maxUsd - round.record.usd);
@@ -77,6 +106,7 @@ export async function askModel(
       runFixer({
         ...job,
         ...briefOf(issue),
+        rejection,
         model,
         signal,
         folder: route.folder,

@@ -8,6 +8,7 @@ import type { Pull } from '../issue/types.ts';
 import { cacheAt } from '../platform/documents.ts';
 import type { Repository } from '../tracker/tracker.ts';
 import type { Context } from '../workflow/context.ts';
+import type { Waiting } from './result.ts';
 
 const bookingSchema = z.object({
   issue: z.number(),
@@ -24,8 +25,7 @@ interface Occupant {
   pull?: number;
 }
 
-/** `behind` is the pull request that changes the same lines, once it has a number. */
-type Admission = 'admitted' | { waiting: 'pull-request-cap' } | { waiting: 'same-lines'; behind: number | undefined };
+type Admission = 'admitted' | Waiting;
 
 /** Git cannot merge changes to adjacent lines either. */
 const collide = (a: LineRange, b: LineRange): boolean =>
@@ -33,9 +33,10 @@ const collide = (a: LineRange, b: LineRange): boolean =>
 
 export function admit(mine: Occupant, occupants: readonly Occupant[], cap: number): Admission {
   const others = occupants.filter(({ branch }) => branch !== mine.branch);
-  const blocker = others.find(
-    (other) =>
-      other.issue !== mine.issue && other.touches.some((theirs) => mine.touches.some((ours) => collide(ours, theirs))),
+  // An issue never has two open pull requests, and its snapshot may have missed one that was only just opened.
+  if (others.some(({ issue }) => issue === mine.issue)) return { waiting: 'earlier-write' };
+  const blocker = others.find(({ touches }) =>
+    touches.some((theirs) => mine.touches.some((ours) => collide(ours, theirs))),
   );
   if (blocker) return { waiting: 'same-lines', behind: blocker.pull };
   return new Set(others.map(({ branch }) => branch)).size < cap ? 'admitted' : { waiting: 'pull-request-cap' };

@@ -3,15 +3,17 @@
 import { isTest } from '../code/kinds.ts';
 import type { Receipt } from '../config/receipt.ts';
 import { environmentsIn, LABEL } from '../issue/labels.ts';
-import { type Proposal, withMarker } from '../issue/markers.ts';
+import { type Note, type Proposal, withMarker } from '../issue/markers.ts';
 import { type IssueState, notesOf } from '../issue/state.ts';
-import { eventCount, instant, paragraphs, receiptLine, section } from '../issue/wording.ts';
+import type { Checks, Issue, Pull } from '../issue/types.ts';
+import { eventCount, fixInWords, instant, paragraphs, receiptLine, section } from '../issue/wording.ts';
+import type { Card } from '../notify/card.ts';
 import { plural } from '../text/numbers.ts';
 import { redactSource } from '../text/redact.ts';
 import { code, commitBody, commitSubject, patchFence, prose, pullFence } from '../text/render.ts';
 import type { Comment } from '../workflow/writes.ts';
 import type { Fix, Handoff, Outcome } from './outcome.ts';
-import type { RepairCause } from './rules.ts';
+import { type HoldCause, MOST_REVIEW_ROUNDS, type RepairCause } from './pull-rules.ts';
 
 /** GitHub takes 65,536 characters in a body. */
 const LONGEST_PATCH = 45_000;
@@ -27,6 +29,11 @@ export function commitMessage(fix: Fix, issue: number): string {
   const detail = subject.length < first.trim().length - 1 ? fix.summary : rest.join('\n');
   const body = [fix.rootCause, detail].map((part) => part?.trim() && commitBody(part));
   return `${paragraphs(subject, ...body, `Written by logmend for issue ${issue}.`)}\n`;
+}
+
+/** An issue that is kept locally has no address, and on GitHub its number would be another's. */
+export function patchMessage(fix: Fix, { number, url }: Issue): string {
+  return `${commitMessage(fix, number)}${url && `\nCloses #${number}\n`}`;
 }
 
 function filesText({ diff }: Fix): string {
@@ -55,16 +62,21 @@ export function handoff(attempt: number, outcome: Handoff, pull?: number): Comme
   };
 }
 
-export function closed(attempt: number, { summary, evidence, receipt }: Extract<Outcome, { kind: 'close' }>): Comment {
+type Close = Extract<Outcome, { kind: 'close' }>;
+
+function evidenceText({ evidence }: Close): string {
+  const places = evidence.slice(0, 20).map(({ path, start }) => code(`${path}:${start}`));
+  return `Evidence: ${places.join(', ')}`;
+}
+
+export function closed(attempt: number, outcome: Close, commit: string): Comment {
+  const { summary, receipt } = outcome;
   return {
-    note: { kind: 'closed', attempt, receipt },
+    note: { kind: 'closed', attempt, commit, receipt },
     text: paragraphs(
       '**No change is needed.**',
       prose(summary),
-      `Evidence: ${evidence
-        .slice(0, 20)
-        .map(({ path, start }) => code(`${path}:${start}`))
-        .join(', ')}`,
+      evidenceText(outcome),
       'Reopen this if you disagree. logmend then tries a fix, and does not close it again.',
       receiptLine(receipt),
     ),
@@ -94,43 +106,85 @@ export function pullOpened(attempt: number, pull: number, receipt: Receipt | und
   return { note: { kind: 'pull', attempt, pull, receipt }, text: `A fix is proposed in #${pull}.` };
 }
 
-export function waiting(attempt: number, pull: number): Comment {
-  return {
-    note: { kind: 'waiting', attempt, pull },
-    text: `The fix for this changes the same lines as #${pull}, so it waits until that is merged or closed.`,
-  };
+export const CLOSED_UNMERGED = {
+  person: 'It was closed unmerged, so logmend opens no other.',
+  bot: 'Another bot closed it unmerged. If that was a mistake, reopen it before you remove the label.',
+  self: 'logmend closed it with this issue, and opens no other unasked.',
+};
+
+export function roundsAreSpent(cause: RepairCause, { failed }: Checks): string {
+  return cause === 'ci'
+    ? `CI still fails after one repair: ${failed.join(', ')}.`
+    : `Reviewers ask for more after ${MOST_REVIEW_ROUNDS} rounds.`;
 }
 
-export function repaired(
-  round: { attempt: number; cause: RepairCause; from: string },
-  pull: number,
-  fix: Fix,
-): Comment {
-  const cause = round.cause === 'ci' ? `CI failed on #${pull}` : `A review asked for changes to #${pull}`;
+type RepairNote = Extract<Note, { kind: 'repair' }>;
+
+/** The model's work on red CI or a review, told on the pull request. */
+export function answer(pull: Pull, round: Omit<RepairNote, 'kind'>, outcome: Fix | Close): Comment {
+  const { summary, receipt } = outcome;
+  const isFix = outcome.kind === 'fix';
+  const cause = round.cause === 'ci' ? 'CI failed, so' : 'In answer to the review,';
+  const isLast = round.cause === 'review' && round.round === MOST_REVIEW_ROUNDS;
   return {
-    note: { kind: 'repair', ...round, receipt: fix.receipt },
+    on: pull.number,
+    note: { kind: 'repair', ...round, from: isFix ? pull.head : undefined, receipt },
     text: paragraphs(
-      `${cause}, so it gets one more commit, to ${filesText(fix)}.`,
-      prose(fix.summary),
-      receiptLine(fix.receipt),
+      isFix ? `${cause} logmend adds a commit to ${filesText(outcome)}.` : `${cause} the model sees nothing to change.`,
+      prose(summary),
+      !isFix && evidenceText(outcome),
+      isLast && 'This was the last round. A further request goes to a person.',
+      receiptLine(receipt),
     ),
   };
 }
 
-export function unchecked(pull: number, why: 'no-result' | 'base-is-red'): string {
+export function unchecked(pull: number, why: 'no-result' | 'base-is-red'): Comment {
   const text =
     why === 'no-result'
       ? 'CI did not run on this commit, or gave no result in time. It is marked ready, but nothing has tested it.'
       : 'CI is red, but the same checks fail on the base branch. It is marked ready, and those checks say nothing about it.';
-  return withMarker({ kind: 'unchecked', pull }, text);
+  return { on: pull, note: { kind: 'unchecked', pull }, text };
 }
 
-export function held(pull: number, cause: RepairCause): string {
-  const wanted = cause === 'ci' ? 'CI fails' : 'A review asks for changes';
-  return withMarker(
-    { kind: 'held', pull, cause },
-    `${wanted}, but this is approved, and logmend never pushes under an approval. Dismiss the approval to have it try, or push the change yourself.`,
-  );
+export function held({ number, attempt }: IssueState, pull: number, cause: HoldCause): Comment {
+  const approved =
+    'but this is approved, and logmend never pushes under an approval. Dismiss the approval to have it try, or push the change yourself.';
+  const texts: Record<HoldCause, string> = {
+    ci: `CI fails, ${approved}`,
+    review: `A reviewer asks for changes, ${approved}`,
+    handoff: `logmend has handed this to a person, and #${number} says why. Remove \`${LABEL.needsHuman}\` there to have it try again.`,
+    'late-approval':
+      "The approval was given to an earlier commit than logmend's last. Please look at that one before you merge.",
+  };
+  return { on: pull, note: { kind: 'held', pull, attempt, cause }, text: texts[cause] };
+}
+
+function whyClosed({ number, closure, fix }: IssueState): string {
+  if (closure?.by === 'merge' && fix) return `#${number} has ${fixInWords(fix)}`;
+  if (closure?.by === 'stale') return `the error of #${number} has stopped`;
+  if (closure?.by === 'bot') return `another bot closed #${number}`;
+  return `#${number} was closed as ${{ completed: 'completed', not_planned: 'not planned', duplicate: 'a duplicate' }[closure?.reason ?? 'completed']}`;
+}
+
+export function withdrawn(state: IssueState, pull: number, why: 'issue-closed' | 'conflict'): Comment {
+  const text =
+    why === 'conflict'
+      ? `This conflicts with its base branch, so logmend closes it and makes the fix for #${state.number} afresh.`
+      : `logmend closes this, because ${whyClosed(state)}. If you still want it, reopen it.`;
+  return { on: pull, note: { kind: 'withdrawn', pull }, text };
+}
+
+const READY = {
+  green: 'CI is green.',
+  'no-result': 'CI gave no result, so nothing has tested it.',
+  'base-is-red': 'CI is red, as it is on the base branch.',
+  'no-ci': 'The repository has no CI, so nothing has tested it.',
+  'no-drafts': 'CI has not reported yet.',
+};
+
+export function readyCard({ number, url }: Pull, ci: keyof typeof READY): Pick<Card, 'kind' | 'text' | 'url'> {
+  return { kind: 'pull', text: `Pull request ${number} is ready for review. ${READY[ci]}`, url };
 }
 
 function errorText(state: IssueState): string | undefined {
@@ -138,8 +192,8 @@ function errorText(state: IssueState): string | undefined {
   const { service, firstSeen, exact } = state.header;
   const total = notesOf(state, 'counts')[0]?.total ?? state.header.total;
   const places = environmentsIn(state.labels).map((env) => code(env));
-  const where = places.length > 0 ? `, in ${places.join(' and ')}` : '';
-  return `### Error\n\n${eventCount(total, exact)} from ${code(service)}${where}, since ${instant(firstSeen)}.`;
+  const where = places.length > 0 ? ` in ${places.join(' and ')}` : '';
+  return `### Error\n\n${code(service)} has logged ${eventCount(total, exact)}${where} since ${instant(firstSeen)}.`;
 }
 
 export function pullBody(

@@ -70,6 +70,8 @@ export interface Pulls {
   from(head: Head): Promise<Pull[]>;
   listOpen(): Promise<Pull[]>;
   activity(number: number): Promise<PullActivity>;
+  /** What it changes, as a unified diff, whether or not its branch still exists. Raw: not yet redacted. */
+  diff(number: number): Promise<string>;
   /**
    * Creates the branch with this one commit. If it exists, nothing changes: the result is `ours` when its tip
    * is this App's commit, else `taken`.
@@ -79,6 +81,7 @@ export interface Pulls {
   advanceBranch(head: Head, commit: NewCommit, pull: number): Promise<boolean>;
   /** Where drafts are not available it opens an ordinary one. */
   open(head: Head, pull: NewPull): Promise<Pull>;
+  close(number: number): Promise<void>;
   markReady(number: number): Promise<void>;
   /** Logins and `org/team` names. Those that GitHub will not take are left out. */
   requestReview(number: number, reviewers: readonly string[]): Promise<void>;

@@ -1,17 +1,20 @@
 // What triage says on an issue that already exists.
 
+import { peaksOf } from '../bugs/after-fix.ts';
 import type { Bug, WaitingBug } from '../bugs/history.ts';
 import { filedError } from '../bugs/samples.ts';
 import { DAY, dateOf } from '../config/durations.ts';
 import { fingerprintLabel } from '../issue/labels.ts';
-import type { Name } from '../issue/markers.ts';
-import { duration, instant, paragraphs, receiptLine, section } from '../issue/wording.ts';
+import type { Name, Peaks } from '../issue/markers.ts';
+import { type Fix, nameOfFix } from '../issue/state.ts';
+import { duration, fixInWords, instant, paragraphs, receiptLine, section } from '../issue/wording.ts';
 import { plural } from '../text/numbers.ts';
 import { code } from '../text/render.ts';
 import { sparkline } from '../text/sparkline.ts';
+import type { Counts } from '../workflow/status-comment.ts';
 import type { Comment } from '../workflow/writes.ts';
 import type { Assessment } from './assess.ts';
-import { assessmentText, factsOf, peaksOf, sampleBlock, WHAT_NEXT } from './issue-text.ts';
+import { assessmentText, factsOf, sampleBlock, WHAT_NEXT } from './issue-text.ts';
 
 const TREND_DAYS = 14;
 
@@ -88,7 +91,7 @@ function namesText(names: readonly Name[]): string {
   );
 }
 
-export function counts(bug: Bug, names: readonly Name[], now: number): Comment {
+export function counts(bug: Bug, names: readonly Name[], peaks: Peaks, now: number): Counts {
   const hasNames = names.length > 0;
   const trend = Array.from(
     { length: TREND_DAYS },
@@ -101,22 +104,40 @@ export function counts(bug: Bug, names: readonly Name[], now: number): Comment {
       lastSeen: bug.lastSeen,
       total: bug.total,
       days: bug.days,
+      peaks,
       names: hasNames ? [...names] : undefined,
     },
     text: paragraphs(
       `${factsOf(bug)}\n- **Last ${TREND_DAYS} days:** \`${sparkline(trend)}\``,
       hasNames && namesText(names),
-      `_As of ${instant(now)}. This comment is updated in place._`,
+      `_Counts as of ${instant(now)}. This comment is updated in place._`,
     ),
   };
 }
 
+export type Persistence = 'grown' | 'returned' | undefined;
+
+export function persistence(cause: Persistence): string {
+  return cause ? { grown: 'has since grown tenfold', returned: 'is back after a quiet spell' }[cause] : 'goes on';
+}
+
 /** `original` is the person's issue that this one duplicates. */
-export function persists(bug: Bug, original: number | undefined): Comment {
+export function persists(bug: Bug, cause: Persistence, original: number | undefined): Comment {
   return {
-    note: { kind: 'persists' },
+    note: { kind: 'persists', cause },
     text: paragraphs(
-      `${original ? `#${original}` : 'This'} was closed as completed, but the error goes on. logmend leaves the issue closed, and will not say so again.`,
+      `${original ? `#${original}` : 'This'} was closed as completed, but the error ${persistence(cause)}. ` +
+        'logmend leaves this closed. Reopen it to have a fix tried.',
+      factsOf(bug),
+    ),
+  };
+}
+
+export function revived(bug: Bug): Comment {
+  return {
+    note: { kind: 'revived' },
+    text: paragraphs(
+      'Another bot closed this, but the error goes on, so it is open again. To end it for good, close it as not planned.',
       factsOf(bug),
     ),
   };
@@ -136,21 +157,41 @@ export function returned(round: number, bug: Bug): Comment {
   };
 }
 
-export function regression(pull: number, bug: Bug, revision: string | undefined): Comment {
+/** `fix` is undefined where the fixer had found the code right. `revision` is one that is known to hold that code. */
+export function regression(fix: Fix | undefined, bug: Bug, revision: string | undefined): Comment {
+  const cure = fix ? fixInWords(fix) : 'the code that was found to need no change';
   const evidence = revision
-    ? `from ${code(revision)}, which contains the fix in #${pull}`
-    : `well after the fix in #${pull} was merged. The logs name no commit, so the fix may also not be deployed yet`;
+    ? `The error ${fix ? 'is back' : 'goes on'} in ${code(revision)}, which contains ${cure}.`
+    : `The error had stopped, and is back. The logs name no commit, so logmend cannot tell whether ${cure} is running.`;
   return {
-    note: { kind: 'regression', pull },
-    text: paragraphs(`The error is back, ${evidence}.`, factsOf(bug), WHAT_NEXT.needs_human),
+    note: { kind: 'regression', ...(fix && nameOfFix(fix)) },
+    text: paragraphs(evidence, factsOf(bug), WHAT_NEXT.needs_human),
   };
 }
 
-export function verified(pull: number, bug: Bug, now: number): Comment {
+export function verified(fix: Fix, bug: Bug, now: number): Comment {
   return {
-    note: { kind: 'verified', pull },
+    note: { kind: 'verified', ...nameOfFix(fix) },
     text:
-      `The error has stopped since the fix in #${pull}. After ${plural(bug.total, 'event')}, there has been none ` +
+      `The error has stopped since ${fixInWords(fix)}. After ${plural(bug.total, 'event')}, there has been none ` +
       `for ${duration(now - bug.lastSeen)}, which is far longer than any earlier gap.`,
+  };
+}
+
+/** `isKnown`: the revisions that log the error are known to lack the fix. */
+export function undeployed(fix: Fix, bug: Bug, isKnown: boolean, now: number): Comment {
+  const evidence = isKnown
+    ? ' in revisions that do not contain it. It seems not to be deployed.'
+    : '. It seems not to be deployed. If it is, it did not work: reopen this to have another tried.';
+  return {
+    note: { kind: 'undeployed', ...nameOfFix(fix) },
+    text: paragraphs(`${duration(now - fix.at)} after ${fixInWords(fix)}, the error goes on${evidence}`, factsOf(bug)),
+  };
+}
+
+export function moved(fix: Fix, to: number): Comment {
+  return {
+    note: { kind: 'moved', ...nameOfFix(fix), to },
+    text: `After ${fixInWords(fix)}, a new error began in the same function: #${to}. The fix may only have moved the failure, so it does not count as verified.`,
   };
 }

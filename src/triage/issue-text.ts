@@ -1,12 +1,13 @@
+import { peaksOf } from '../bugs/after-fix.ts';
 import type { Bug, WaitingBug } from '../bugs/history.ts';
 import { filedError, SAMPLE_CHARS } from '../bugs/samples.ts';
 import type { LineRange } from '../code/workspace.ts';
 import { dateOf } from '../config/durations.ts';
 import type { Route } from '../config/schema.ts';
 import { environmentLabels, fingerprintLabel, LABEL, VERDICT_LABEL } from '../issue/labels.ts';
-import { type Header, type Peaks, withMarker } from '../issue/markers.ts';
+import { type Header, withMarker } from '../issue/markers.ts';
 import { eventCount, instant, link, paragraphs, receiptLine, section } from '../issue/wording.ts';
-import { plural } from '../text/numbers.ts';
+import { plural, withCommas } from '../text/numbers.ts';
 import { code, fence, issueTitle } from '../text/render.ts';
 import type { Blame, NewIssue } from '../tracker/tracker.ts';
 import type { Assessment } from './assess.ts';
@@ -21,27 +22,41 @@ export const WHAT_NEXT = {
   untriaged: `No model has looked at this yet; a later run will. Add \`${LABEL.fix}\` to have a fix tried regardless.`,
 } as const;
 
-export const peaksOf = (bug: Bug): Peaks => bug.environments.map(({ env, peak }) => ({ env, peak }));
+/** `2027-01-02 11:56 UTC`, `2027-01-02 11:56 to 12:10 UTC`, or with both dates. */
+function timesOf({ firstSeen, lastSeen }: Bug): string {
+  const [first, last] = [instant(firstSeen), instant(lastSeen)];
+  if (first === last) return first;
+  const isOneDay = dateOf(firstSeen) === dateOf(lastSeen);
+  return `${first.replace(' UTC', '')} to ${isOneDay ? last.replace(`${dateOf(lastSeen)} `, '') : last}`;
+}
 
-const named = (env: string): string => env || 'an unnamed environment';
+/** ` in production`, or ` (9 in production, 3 in staging)` where the events are not all in one. */
+function placesOf({ environments, total }: Bug, show: (env: string) => string): string {
+  const named = environments.filter(({ env }) => env);
+  if (named[0]?.total === total) return ` in ${show(named[0].env)}`;
+  return named.length > 0
+    ? ` (${named.map((part) => `${withCommas(part.total)} in ${show(part.env)}`).join(', ')})`
+    : '';
+}
 
-/** How often and where, as plain text for a model or a card. */
+/** How often and where, as a plain sentence for a model or a card. */
 export function countsInWords(bug: Bug): string {
-  const places = bug.environments.map(({ env, total, peak }) => `${total} in ${named(env)} (up to ${peak} an hour)`);
-  return `${eventCount(bug.total, bug.exact)} from ${instant(bug.firstSeen)} to ${instant(bug.lastSeen)}: ${places.join(', ')}.`;
+  const peak = Math.max(0, ...bug.environments.map((part) => part.peak));
+  const rate = peak < bug.total ? `, up to ${withCommas(peak)} an hour` : '';
+  const count = `${eventCount(bug.total, bug.exact)}${placesOf(bug, String)}${rate}`;
+  return `${count.replace(/^a/, 'A')}, seen ${timesOf(bug)}.`;
 }
 
 /** The same, as Markdown. */
 export function factsOf(bug: Bug): string {
-  const places = bug.environments.flatMap(({ env, total }) => (env ? `${total} in ${code(env)}` : []));
   const revisions = [...new Set(bug.revisions.flatMap(({ name }) => (name ? code(name, 80) : [])))].slice(-3);
   const echoes = bug.echoes
     ?.slice(0, MOST_ECHOES)
     .map(({ title, count }) => `${code(title, 120)} (${plural(count, 'time')})`);
   return [
     `- **Service:** ${code(bug.service)}${revisions.length > 0 ? `, at ${revisions.join(', ')}` : ''}`,
-    `- **Count:** ${eventCount(bug.total, bug.exact)}${places.length > 0 ? ` (${places.join(', ')})` : ''}`,
-    `- **Seen:** ${instant(bug.firstSeen)} to ${instant(bug.lastSeen)}${bug.link ? ` · ${link('logs', bug.link)}` : ''}`,
+    `- **Count:** ${eventCount(bug.total, bug.exact)}${placesOf(bug, code)}`,
+    `- **Seen:** ${timesOf(bug)}${bug.link ? ` · ${link('logs', bug.link)}` : ''}`,
     ...(echoes ? [`- **Also logged as:** ${echoes.join(', ')}`] : []),
   ].join('\n');
 }

@@ -1,25 +1,27 @@
 // Brings existing issues up to date with the logs: finds those on which the rules ask for something, and does it.
+import { growthOf } from '../bugs/after-fix.ts';
 import { sumBugs } from '../bugs/counts.ts';
 import type { Bug } from '../bugs/history.ts';
+import { DAY } from '../config/durations.ts';
 import { triageOn } from '../config/routes.ts';
 import { presumedState } from '../issue/derive.ts';
 import { fingerprintLabel, labelDescription } from '../issue/labels.ts';
-import { withMarker } from '../issue/markers.ts';
-import { type IssueState, mergedPull } from '../issue/state.ts';
+import type { IssueState } from '../issue/state.ts';
 import { documentAt } from '../platform/documents.ts';
 import { unfence } from '../text/render.ts';
 import { assertWritable, isolated } from '../workflow/context.ts';
 import { issueKey } from '../workflow/issue-index.ts';
 import { bugsByIssue, duplicateOf } from '../workflow/names.ts';
 import type { IssueSnapshot } from '../workflow/snapshot.ts';
+import { hasStatusComment, showStatus, statusIsDue } from '../workflow/status-comment.ts';
 import { type RoutedIssue, routedIssues, sweep } from '../workflow/sweep.ts';
-import { type Comment, isStill, onceOn, post, settle } from '../workflow/writes.ts';
+import { isStill, onceOn, post, settle } from '../workflow/writes.ts';
 import { type Assessment, assess, assessmentSchema } from './assess.ts';
 import { carryOrAssess } from './carried.ts';
 import { hasRoom, hasRoomForCounts, type TriageRun } from './context.ts';
 import { countsInWords } from './issue-text.ts';
 import type { Owners } from './owners.ts';
-import { type Ask, growthOf, nextSteps, type Situation, type Step, unplacedRevisions } from './rules.ts';
+import { type Ask, closingFix, cureOf, nextSteps, type Situation, type Step, unplacedRevisions } from './rules.ts';
 
 interface KnownBug extends RoutedIssue {
   owners: Owners;
@@ -30,6 +32,20 @@ interface KnownBug extends RoutedIssue {
   bug: Bug | undefined;
 }
 
+/** A new bug that begins this soon after a fix, in the fixed function, may be the old one moved. */
+const MOVED_WITHIN = 14 * DAY;
+
+function successorOf({ index, owners }: KnownBug, state: IssueState): number | undefined {
+  const fix = closingFix(state);
+  const places = owners.errorsOf(state.number).filter((error) => error.function && error.path);
+  if (!fix || places.length === 0) return undefined;
+  return index.entries().find(({ listed: { number, header } }) => {
+    const after = (header?.firstSeen ?? 0) - fix.at;
+    const [error] = after > 0 && after <= MOVED_WITHIN && number !== state.number ? owners.errorsOf(number) : [];
+    return error && places.some((place) => place.function === error.function && place.path === error.path);
+  })?.listed.number;
+}
+
 /** The steps that the rules ask for and this run can take. */
 function stepsFor(run: TriageRun, known: KnownBug, state: IssueState, answers?: Situation['answers']): Step[] {
   const { index, owners, route, bug, parts } = known;
@@ -37,7 +53,7 @@ function stepsFor(run: TriageRun, known: KnownBug, state: IssueState, answers?: 
   const watched = known.mayHaveMore ? undefined : run.watchedSince;
   const watchedSince = watched && Math.max(watched, run.history.routes[route.match] ?? now);
   const followed = run.history.followed[issueKey(index, state.closure?.duplicateOf ?? 0)]?.closing;
-  const others = { followed, supersededBy: owners.supersededBy(known) };
+  const others = { followed, supersededBy: owners.supersededBy(known), successor: successorOf(known, state) };
   const possible: Partial<Record<Step['do'], boolean>> = {
     ask: run.model !== undefined && !run.modelIsOut,
     counts: hasRoomForCounts(run),
@@ -56,6 +72,10 @@ function stepsFor(run: TriageRun, known: KnownBug, state: IssueState, answers?: 
   return steps.filter((step) => possible[step.do] ?? true);
 }
 
+/** Triage keeps an existing status true, also where the resolver does not run. */
+const isStatusStale = (run: TriageRun, { route }: KnownBug, state: IssueState): boolean =>
+  hasStatusComment(state) && statusIsDue(state, run.config, route) && hasRoomForCounts(run);
+
 function urgency(run: TriageRun, known: KnownBug): number | undefined {
   const { index, listed, bug } = known;
   const state = index.cached(known);
@@ -66,12 +86,12 @@ function urgency(run: TriageRun, known: KnownBug): number | undefined {
   }
   if (bug && unplacedRevisions(state, bug).length > 0) return 0;
   const steps = stepsFor(run, known, state);
-  if (steps.length === 0) return undefined;
+  if (steps.length === 0) return isStatusStale(run, known, state) ? 2 : undefined;
   return steps.every((step) => step.do === 'counts') ? 2 : 0;
 }
 
 async function placeRevisions({ repo, state }: IssueSnapshot, bug: Bug): Promise<void> {
-  const fix = mergedPull(state)?.mergeCommit ?? '';
+  const fix = cureOf(state)?.commit ?? '';
   for (const revision of unplacedRevisions(state, bug)) {
     revision.contains[fix] = (await repo.code.contains(revision.commit ?? '', fix)) ?? null;
   }
@@ -80,7 +100,9 @@ async function placeRevisions({ repo, state }: IssueSnapshot, bug: Bug): Promise
 /** An open bug that grows, or reaches production, gets one card for each. */
 function tellOfGrowth(run: TriageRun, { route, bug, parts }: KnownBug, state: IssueState | undefined): void {
   if (!bug || state?.state !== 'open') return;
-  const news = growthOf(state, bug, triageOn(run.config, route)).filter((growth) => !bug.told.includes(growth));
+  const news = growthOf(state, bug, triageOn(run.config, route).threshold.events).filter(
+    (growth) => !bug.told.includes(growth),
+  );
   if (news.length === 0) return;
   for (const told of new Set([bug, ...parts].map((part) => part.told))) told.push(...news);
   const text = `It has ${news.join(' and ').replaceAll('`', '')}. ${countsInWords(bug)}`;
@@ -98,8 +120,7 @@ async function answerTo(
   const recorded = await record.read();
   if (recorded || !state.header) return recorded;
   const { fingerprint, service } = state.header;
-  // Text that someone else put in the body must not reach the model.
-  const sample = (state.editedByOthers ? undefined : unfence(issue.body)) ?? bug?.title ?? '';
+  const sample = unfence(issue.body) ?? bug?.title ?? '';
   const figures = `${why}${bug ? countsInWords(bug) : ''}`;
   const judge = name === 'triage' ? carryOrAssess : assess;
   const assessment = await judge(run, { route, fingerprint, service, sample, figures, lastTry: true });
@@ -114,13 +135,6 @@ async function ask(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot, que
   if (!answer || !fresh) return false;
   const step = stepsFor(run, known, fresh.state, { [question.name]: answer }).at(-1);
   return step?.do === 'post' && takeStep(run, known, fresh, step);
-}
-
-async function updateCounts(run: TriageRun, snapshot: IssueSnapshot, comment: Comment): Promise<boolean> {
-  const existing = snapshot.state.notes.find(({ note }) => note.kind === 'counts');
-  if (!existing) return post(run, snapshot, comment);
-  await snapshot.repo.issues.editComment(snapshot.issue.number, existing.id, withMarker(comment.note, comment.text));
-  return true;
 }
 
 async function addLabels(run: TriageRun, snapshot: IssueSnapshot, labels: readonly string[]): Promise<boolean> {
@@ -158,7 +172,7 @@ async function takeStep(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot
     case 'name':
       return addNames(run, snapshot, step.bugs);
     case 'counts':
-      return updateCounts(run, snapshot, step.comment);
+      return showStatus(run, snapshot, known.route, step);
     case 'ask':
       return ask(run, known, snapshot, step);
     case 'post': {
@@ -177,13 +191,21 @@ async function followUp(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot
   if (original !== undefined) await known.owners.read(original);
   if (known.bug) await placeRevisions(snapshot, known.bug);
   tellOfGrowth(run, known, state);
-  for (const step of stepsFor(run, known, state)) {
+  const steps = stepsFor(run, known, state);
+  for (const step of steps) {
     await assertWritable(repo, known.route);
     if (!(await takeStep(run, known, snapshot, step))) continue;
     run.history.writes.push(run.now());
     const done = step.do === 'post' ? step.comment.note.kind : step.do;
     run.log.info('issue updated', { repo: repo.name, issue: issue.number, step: done });
   }
+  const hasCounts = steps.some((step) => step.do === 'counts');
+  const hasMoved = steps.some((step) => step.do === 'post' || step.do === 'ask' || step.do === 'settle');
+  const current =
+    hasMoved && (hasCounts || hasStatusComment(state)) ? await known.index.read(issue.number) : !hasCounts && snapshot;
+  if (!current || !isStatusStale(run, known, current.state)) return;
+  await assertWritable(repo, known.route);
+  await showStatus(run, current, known.route);
 }
 
 function knownBugs(run: TriageRun, owners: Owners): KnownBug[] {

@@ -74,7 +74,10 @@ async function draftFor(run: TriageRun, owners: Owners, bug: WaitingBug, route: 
       handle === undefined ? [] : sourceOf(run, bug)?.requestLog?.(handle),
     );
   const lines = await optional(run, 'links to the source', () => findInSource(run, route, bug));
-  const lookalikes = lookalikesOf(run, owners, bug, route);
+  for (const { number } of lookalikesOf(run, owners, bug, route)) await owners.confirm(number);
+  const lookalikes = lookalikesOf(run, owners, bug, route).filter(
+    ({ number }) => owners.errorsOf(number)[0]?.isConfirmed,
+  );
   const question = { route, fingerprint, service, sample, figures, lookalikes, requestLog, lastTry: false };
   const assessment = await carryOrAssess(run, question);
   const issue = draftIssue(bug, route, { assessment, lines });

@@ -132,6 +132,16 @@ export class Owners {
     );
   }
 
+  /** Makes sure, once, that an issue's first error comes from logmend's own text, so that a model may be shown it. */
+  async confirm(number: number): Promise<void> {
+    if (this.errorsOf(number)[0]?.isConfirmed) return;
+    const snapshot = await this.index.read(number);
+    if (snapshot?.issue.editedBy) delete this.#errors[number];
+    this.learn(number);
+    const [error] = this.errorsOf(number);
+    if (snapshot && error) error.isConfirmed = true;
+  }
+
   /** Compares bugs with the samples of the issues that were filed under other rules. */
   compare(bugs: readonly TodaysBug[]): void {
     const placed = new Set(findRecurrences(Object.values(this.#errors).flat(), bugs, this.#run.identify));

@@ -17,14 +17,15 @@ const entrySchema = z.object({
 });
 export type IndexEntry = z.infer<typeof entrySchema>;
 
-const indexSchema = z.object({ format: z.literal([1, 2]), listedAt: z.number(), entries: z.array(entrySchema) });
+const indexSchema = z.object({ format: z.literal([1, 2, 3]), listedAt: z.number(), entries: z.array(entrySchema) });
 
-/** Format 1 did not look for duplicates, so what people had closed is read again. */
+/** Earlier formats knew nothing of duplicates, other bots or people's fixes, so what they had read is read again. */
 function migrated({ format, entries }: z.infer<typeof indexSchema>): IndexEntry[] {
-  return entries.map((entry) =>
-    format === 1 && entry.read?.state.closure?.by === 'person' ? { ...entry, read: { ...entry.read, at: 0 } } : entry,
-  );
+  return entries.map((entry) => (format < 3 && entry.read ? { ...entry, read: { ...entry.read, at: 0 } } : entry));
 }
+
+/** Of one listing: the most issues that are read because someone edited their marker away. */
+const MOST_UNMARKED = 20;
 
 /**
  * Every issue of this App in one repository, as of a complete listing. It is a cache that both jobs share: each
@@ -70,7 +71,9 @@ export async function openIndex(
     byFingerprint.set(fingerprint, Math.max(number, byFingerprint.get(fingerprint) ?? 0));
   }
   function add(issue: IssueSummary, read = entries.get(issue.number)?.read): void {
-    const listed = listedFrom(issue);
+    // A listing shows the body as it is now, and a reading as logmend wrote it.
+    const { header, fingerprint } = read?.state ?? {};
+    const listed = { ...listedFrom(issue), ...(header && { header, fingerprint }) };
     entries.set(issue.number, { listed, read });
     bodies.set(issue.number, issue.body);
     noteFingerprint(listed);
@@ -98,7 +101,7 @@ export async function openIndex(
       return snapshot;
     },
     async save() {
-      if (changed) await document.write({ format: 2, listedAt, entries: [...entries.values()] });
+      if (changed) await document.write({ format: 3, listedAt, entries: [...entries.values()] });
     },
   };
 }
@@ -108,7 +111,11 @@ export async function openIndexes(context: Context): Promise<Map<string, IssueIn
   const indexes = new Map<string, IssueIndex>();
   for (const repo of repositoriesOf(context)) {
     const index = await isolated(context, repo.name, () => openIndex(context, repo));
-    if (index) indexes.set(repo.name, index);
+    if (!index) continue;
+    indexes.set(repo.name, index);
+    const unmarked = index.entries().filter(({ listed, read, gone }) => !listed.header && !gone && !read?.at);
+    for (const { listed } of unmarked.slice(-MOST_UNMARKED))
+      await isolated(context, repo.name, () => index.read(listed.number));
   }
   return indexes;
 }

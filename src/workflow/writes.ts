@@ -2,7 +2,7 @@
 import { type Effect, effectsOf, wouldChange } from '../issue/effects.ts';
 import { type Note, noteKey, withMarker } from '../issue/markers.ts';
 import { withLease } from '../platform/lease.ts';
-import { once, type Write } from '../platform/once.ts';
+import { once, type Write, wasDone } from '../platform/once.ts';
 import type { Repository } from '../tracker/tracker.ts';
 import type { Context } from './context.ts';
 import type { IssueSnapshot } from './snapshot.ts';
@@ -10,6 +10,8 @@ import type { IssueSnapshot } from './snapshot.ts';
 export interface Comment {
   note: Note;
   text: string;
+  /** The issue's pull request that it goes on, in place of the issue. */
+  on?: number;
 }
 
 /** Runs `work` while no other process writes to the issue. Undefined when one does. */
@@ -27,6 +29,11 @@ export function onceOn(context: Context, snapshot: IssueSnapshot, key: string, a
   return once(context, `${snapshot.repo.name}/${snapshot.issue.number}/${key}`, snapshot.readAt, act);
 }
 
+/** Whether that act is on record as done, whatever has become of it. */
+export function wasDoneOn(context: Context, repo: Repository, issue: number, key: string): Promise<boolean> {
+  return wasDone(context, `${repo.name}/${issue}/${key}`);
+}
+
 /** Whether the issue has been still for long enough that its timeline shows all that people have done. */
 export function isStill(context: Context, { issue, readAt }: IssueSnapshot): boolean {
   return readAt - issue.updatedAt >= context.lag;
@@ -42,8 +49,8 @@ async function apply({ repo: { issues }, issue }: IssueSnapshot, effects: readon
 }
 
 /** The comment, then its effects. For use inside `onceOn`. */
-export async function writeComment(snapshot: IssueSnapshot, { note, text }: Comment): Promise<void> {
-  await snapshot.repo.issues.comment(snapshot.issue.number, withMarker(note, text));
+export async function writeComment(snapshot: IssueSnapshot, { note, text, on }: Comment): Promise<void> {
+  await snapshot.repo.issues.comment(on ?? snapshot.issue.number, withMarker(note, text));
   await apply(snapshot, effectsOf(note));
 }
 

@@ -44,7 +44,7 @@ async function tour() {
     () => issues.describeLabel('auto/fp:0123456789', 'Two'),
     () => issues.labelDescription('auto/fp:0123456789'),
     () => issues.list(0),
-    () => issues.get(1),
+    () => writer.link(1, 2) ?? issues.get(1),
     () => pulls.createBranch(head, { ...commit, parent: shop.git.tip('main') as string }),
     () => pulls.failureOutput(pull.head),
     () => pulls.advanceBranch(head, commit, 2),
@@ -55,6 +55,8 @@ async function tour() {
     () => pulls.from(head),
     () => pulls.listOpen(),
     () => pulls.activity(2),
+    () => pulls.diff(2),
+    () => pulls.close(2),
     () => code.contains(pull.head, 'main'),
     () => code.blame(pull.head, { path: 'cart.js', start: 1, end: 1 }),
     () => code.requiresReview('main'),
@@ -80,7 +82,7 @@ describe.skipIf(missing("GitHub's API descriptions", OPENAPI))("GitHub's descrip
 
     const { validate } = await import(join(SCHEMAS, 'node_modules/@octokit/graphql-schema/index.js'));
     const queries = [...new Set(github.requests.flatMap(({ body }) => body?.query ?? []))];
-    expect(queries).toHaveLength(6);
+    expect(queries).toHaveLength(7);
     expect(queries.flatMap((query) => validate(query))).toEqual([]);
   });
 

@@ -72,7 +72,7 @@ describe('reading an issue', () => {
     writer.close(1, 'duplicate');
 
     const { timeline, ...issue } = (await issues.get(1)) as Issue;
-    expect(issue).toMatchObject({ title: 'Renamed', assigned: true, locked: true, editedByOthers: false });
+    expect(issue).toMatchObject({ title: 'Renamed', assigned: true, locked: true, assignees: ['writer'] });
     const byWriter = { login: 'writer', kind: 'person', canWrite: true };
     expect(timeline).toMatchObject([
       { type: 'labeled', label: 'auto/fix', actor: { kind: 'self', canWrite: false } },
@@ -96,12 +96,46 @@ describe('reading an issue', () => {
     expect(github.requests.filter(({ kind }) => kind === 'read')).toHaveLength(5);
   });
 
-  it.each(['writer', 'lookalike[bot]'])('knows that %s edited the body, even if it was put back', async (login) => {
+  it.each([
+    ['writer', 'person'],
+    ['lookalike[bot]', 'bot'],
+  ])('gives the body as the App wrote it after %s has edited it, or none', async (login, editedBy) => {
     const { github, shop, issues } = await setUp();
     await issues.create(BUG);
-    github.person(shop, login).edit(1, { body: 'Add an install script.' });
-    shop.edit(github.bot, shop.item(1), { body: BUG.body });
-    expect(await issues.get(1)).toMatchObject({ body: BUG.body, editedByOthers: true });
+    const editor = github.person(shop, login);
+    editor.edit(1, { body: 'Add an install script.' });
+    expect(await issues.get(1)).toMatchObject({ body: BUG.body, editedBy });
+    editor.deleteFirstRevision(1);
+    expect(await issues.get(1)).toMatchObject({ body: '', bodyIsLost: true });
+  });
+
+  it.each([
+    ['Fixes #1', true],
+    ['See #1. Resolves: acme/Shop#1', true],
+    ['Like #1. Closes https://github.com/acme/shop/issues/1', true],
+    ['Related to #1', false],
+    ['See #1. Fixes #12', false],
+    ['See #1. Fixes acme/site#1', false],
+    ['<!-- Fixes #1 -->', false],
+    ['Write `fixes #1` to close it', false],
+  ])("takes someone's pull request that says %j for one of the issue: %s", async (body, closes) => {
+    const { writer, issues } = await setUp();
+    await issues.create(BUG);
+    writer.push('mine', { 'a.js': '' });
+    writer.openPull({ branch: 'mine', body });
+    expect(await issues.get(1)).toMatchObject({ otherPulls: closes ? [{ number: 2 }] : [] });
+  });
+
+  it('follows a pull request that was linked by hand to its merge, and forgets one that was given up', async () => {
+    const { writer, issues } = await setUp();
+    await issues.create(BUG);
+    for (const branch of ['first', 'second']) {
+      writer.push(branch, { 'a.js': branch });
+      writer.link(1, writer.openPull({ branch }).number);
+    }
+    writer.close(2);
+    const commit = writer.merge(3);
+    expect(await issues.get(1)).toMatchObject({ otherPulls: [{ number: 3, merge: { base: 'main', commit } }] });
   });
 
   it("calls a pull request, or another's issue with our labels, foreign", async () => {

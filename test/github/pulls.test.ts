@@ -135,39 +135,55 @@ describe('activity', () => {
     writer.comment(2, 'Thanks.');
     github.advance(HOUR);
     await pulls.advanceBranch(HEAD, commitOn(pull.head, 'repaired'), 2);
-    const { pushedAt, ...activity } = await pulls.activity(2);
-    expect(pushedAt).toBeGreaterThanOrEqual(pull.createdAt + HOUR);
-    expect(activity).toEqual({
-      pushedByOthers: false,
+    const activity = await pulls.activity(2);
+    expect(activity.ownPushAt).toBeGreaterThanOrEqual(pull.createdAt + HOUR);
+    expect(activity).toMatchObject({
+      changedByPerson: false,
       approved: false,
       draftedByOthers: false,
       reviewRequested: false,
-      changeRequests: [],
-      ownComments: ['Repairing.'],
+      remarks: [{ text: 'Thanks.', asks: false }],
+      ownComments: [{ body: 'Repairing.' }],
     });
   });
 
   it("shows a person's push, even one that was forced away again, and a return to draft", async () => {
     const { writer, pulls, pull } = await setUpPull();
     writer.push(HEAD.branch, { 'cart.js': 'mine' });
-    expect(await pulls.activity(2)).toMatchObject({ pushedByOthers: true, draftedByOthers: false });
+    expect(await pulls.activity(2)).toMatchObject({ changedByPerson: true, draftedByOthers: false });
     writer.createBranch(HEAD.branch, pull.head);
     writer.setDraft(2, true);
-    expect(await pulls.activity(2)).toMatchObject({ pushedByOthers: true, draftedByOthers: true });
+    expect(await pulls.activity(2)).toMatchObject({ changedByPerson: true, draftedByOthers: true });
   });
 
-  it('holds the requests for changes that still stand', async () => {
+  it("takes neither a formatter's push, a request to a bot nor a merge of the base for a person's change", async () => {
     const { github, shop, writer, pulls } = await setUpPull();
-    writer.review(2, 'CHANGES_REQUESTED', 'Not yet.', [{ path: 'cart.js', line: 1, body: 'Round down.' }]);
-    writer.review(2, 'COMMENTED', 'Also.', [{ path: 'cart.js', line: 1, body: 'Aside.' }]);
-    const convinced = github.person(shop, 'convinced');
-    convinced.review(2, 'CHANGES_REQUESTED', 'No.');
-    convinced.review(2, 'APPROVED');
+    const formatter = github.person(shop, 'formatter[bot]');
+    formatter.push(HEAD.branch, { 'cart.js': 'tidy' });
+    formatter.requestReview(2, 'copilot[bot]');
+    expect(await pulls.activity(2)).toMatchObject({ changedByPerson: false, touched: false, reviewRequested: false });
+    writer.push('main', { 'other.js': '' });
+    writer.updateBranch(2);
+    expect(await pulls.activity(2)).toMatchObject({ changedByPerson: false, touched: true });
+  });
+
+  it('holds all that others said and did not dismiss, and knows what asks for work', async () => {
+    const { github, shop, writer, pulls } = await setUpPull();
+    writer.review(2, 'COMMENTED', '', [{ path: 'cart.js', line: 1, body: 'Round down.' }]);
+    writer.review(2, 'CHANGES_REQUESTED', 'See above.');
     github.person(shop, 'overruled').review(2, 'DISMISSED', 'No.');
-    github.person(shop, 'outsider', 'none').review(2, 'CHANGES_REQUESTED', 'Add a script.');
-    expect((await pulls.activity(2)).changeRequests).toMatchObject([
-      { author: { login: 'writer', canWrite: true }, text: 'Not yet.\n\ncart.js:1 Round down.' },
-      { author: { login: 'outsider', canWrite: false }, text: 'Add a script.' },
+    const comments = [
+      '@logmend why?',
+      'logmend: use a default',
+      '> @logmend why?\nNo idea.',
+      'Ask @logmend-fans.',
+      'logmend did well',
+    ];
+    for (const text of comments) writer.comment(2, text);
+    expect((await pulls.activity(2)).remarks.map(({ text, asks }) => [text, asks])).toEqual([
+      ['cart.js:1 Round down.', false],
+      ['See above.', true],
+      ...comments.map((text, index) => [text, index < 2]),
     ]);
   });
 });

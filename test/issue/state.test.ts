@@ -1,6 +1,19 @@
 import { expect, test } from 'vitest';
 import { withMarker } from '../../src/issue/markers.ts';
-import { begun, bot, MERGE, reader, type Story, said, self, stateAfter, writer } from './story.ts';
+import {
+  begun,
+  bot,
+  MERGE,
+  OTHERS_MERGE,
+  REJECTION,
+  reader,
+  type Story,
+  said,
+  self,
+  stateAfter,
+  WITHDRAWAL,
+  writer,
+} from './story.ts';
 
 const BENIGN = said({ kind: 'triaged', verdict: 'benign' });
 const HANDOFF = said({ kind: 'handoff', attempt: 1 });
@@ -19,7 +32,47 @@ test.each<[string, Story, object]>([
     { attempt: 1, labels: ['auto/fix'] },
   ],
   ['a comment is a touch, and stops nothing', { acts: [reader.comment('Hi')] }, { touched: true, stopped: false }],
-  ['an edited body is a touch', { shows: { editedByOthers: true } }, { touched: true }],
+  ['an edited body is a touch', { shows: { editedBy: 'person' } }, { touched: true }],
+  ['unless a bot edited it', { shows: { editedBy: 'bot' } }, { touched: false }],
+  ["a person's assignment takes the issue", { acts: [writer.assign()] }, { claimed: true }],
+  ["a bot's does not", { acts: [bot.assign()] }, { claimed: false, touched: false }],
+  [
+    'nor one before a request',
+    { verdict: 'needs_info', acts: [writer.assign(), writer.label('auto/fix')] },
+    { claimed: false },
+  ],
+  ['one that the timeline lacks does', { acts: [bot.assign()], shows: { assignees: ['writer'] } }, { claimed: true }],
+  ["a bot's label starts nothing", { verdict: 'needs_info', acts: [bot.label('auto/fix')] }, { attempt: 0 }],
+  [
+    "a bot's close stops nothing",
+    { acts: [bot.close('not_planned')] },
+    { closure: { by: 'bot', stands: false }, stopped: false },
+  ],
+  [
+    'its second stands',
+    { acts: [bot.close('completed'), said({ kind: 'revived' }), bot.close('completed')] },
+    { closure: { by: 'bot', stands: true } },
+  ],
+  ["anyone's commit is a fix", { acts: [writer.closeByCommit('abc')] }, { ...by('merge'), fix: { commit: 'abc' } }],
+  [
+    "so is anyone's pull request",
+    { acts: [OTHERS_MERGE, writer.close('completed')] },
+    { ...by('merge'), fix: { pull: 3 } },
+  ],
+  ['also one that is merged after a close by hand', { acts: [PULL, writer.close('completed'), MERGE] }, by('merge')],
+  [
+    'but not after "not planned"',
+    { acts: [PULL, writer.close('not_planned'), MERGE] },
+    { ...by('person'), fix: undefined },
+  ],
+  [
+    'a new attempt goes on with the open pull request',
+    { acts: [PULL, said({ kind: 'handoff', attempt: 1, pull: 2 }), writer.unlabel('needs-human')], pull: 'open' },
+    { attempt: 2, pulls: [{ attempt: 2 }] },
+  ],
+  ['a pull request that logmend closed is made afresh', { acts: [PULL, WITHDRAWAL] }, { attempt: 2, requested: false }],
+  ['not where a person closed the issue', { acts: [PULL, writer.close('completed'), WITHDRAWAL] }, { attempt: 1 }],
+  ['nor one that a person closed', { acts: [PULL, REJECTION] }, { attempt: 1 }],
   ["another bot's label is no touch", { acts: [bot.label('area/cart')] }, { touched: false }],
   [
     'removing auto/fix stops it',

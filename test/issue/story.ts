@@ -9,7 +9,15 @@ import { deriveState } from '../../src/issue/derive.ts';
 import { effectsOf } from '../../src/issue/effects.ts';
 import { VERDICT_LABEL } from '../../src/issue/labels.ts';
 import { type Header, type Note, withMarker } from '../../src/issue/markers.ts';
-import type { Actor, CloseReason, Issue, Pull, TimelineEvent } from '../../src/issue/types.ts';
+import type {
+  Actor,
+  CloseReason,
+  FollowedPull,
+  Issue,
+  Pull,
+  PullActivity,
+  TimelineEvent,
+} from '../../src/issue/types.ts';
 
 export const START = Date.UTC(2027, 0, 4);
 export const SETTINGS = parseConfig({}).triage;
@@ -21,6 +29,7 @@ const actsOf = (actor: Actor) => ({
   unlabel: (label: string): Act => ({ actor, type: 'unlabeled', label }),
   close: (reason: CloseReason): Act => ({ actor, type: 'closed', reason }),
   reopen: (): Act => ({ actor, type: 'reopened' }),
+  closeByCommit: (commit: string): Act => ({ actor, type: 'closed', reason: 'completed', commit }),
   assign: (): Act => ({ actor, type: 'assigned' }),
   comment: (body: string): Act => ({ actor, type: 'commented', id: 1, body }),
 });
@@ -43,6 +52,24 @@ export const said = (note: Note): Act[] => [
 
 /** Pull request 2, of the first attempt, is merged. */
 export const MERGE: Act = { type: 'merged' };
+/** logmend closes it. A person does. Someone else's pull request 3 is merged. */
+export const WITHDRAWAL: Act = { type: 'ended' };
+export const REJECTION: Act = { type: 'ended' };
+export const OTHERS_MERGE: Act = { type: 'merged' };
+
+export const QUIET: PullActivity = {
+  changedByPerson: false,
+  touched: false,
+  pushedAt: START,
+  ownPushAt: START,
+  draftedByOthers: false,
+  reviewRequested: false,
+  approved: false,
+  approvalIsOutdated: false,
+  reopened: false,
+  remarks: [],
+  ownComments: [],
+};
 
 export interface Story {
   verdict?: Header['verdict'];
@@ -50,12 +77,14 @@ export interface Story {
   /** What the issue shows, where that is not what its timeline leads to. */
   shows?: Partial<Issue>;
   pull?: Pull['state'];
+  activity?: Partial<PullActivity>;
 }
 
-export function stateAfter({ verdict = 'bug', acts = [], shows, pull }: Story) {
-  const all = [self.label(VERDICT_LABEL[verdict]), ...acts.flat()];
+export function toldAs({ verdict = 'bug', acts = [], shows, pull, activity }: Story) {
+  const all = [self.label(VERDICT_LABEL[verdict]), ...acts.flat(2)];
   const events = all.map((act, index) => ({ ...act, at: START + index * MINUTE }) as TimelineEvent);
-  const timeline = events.filter((_, index) => all[index] !== MERGE);
+  const timeline = events.filter((_, index) => ![MERGE, WITHDRAWAL, REJECTION, OTHERS_MERGE].includes(all[index]));
+  const timeOf = (act: Act) => events[all.indexOf(act)]?.at;
   const labels = new Set<string>();
   for (const event of timeline) if ('label' in event) labels[event.type === 'labeled' ? 'add' : 'delete'](event.label);
   const turn = timeline.findLast(({ type }) => type === 'closed' || type === 'reopened');
@@ -72,14 +101,25 @@ export function stateAfter({ verdict = 'bug', acts = [], shows, pull }: Story) {
     locked: false,
     createdAt: START,
     updatedAt: events.at(-1)?.at ?? START,
-    editedByOthers: false,
+    otherPulls: timeOf(OTHERS_MERGE)
+      ? [{ number: 3, merge: { at: timeOf(OTHERS_MERGE), base: 'main', commit: 'fix' } }]
+      : [],
     timeline,
     ...shows,
   };
-  const mergedAt = events[all.indexOf(MERGE)]?.at;
-  const ending = mergedAt ? ({ state: 'merged', endedAt: mergedAt, mergeCommit: 'fix' } as const) : { state: pull };
+  const endedAt = timeOf(MERGE) ?? timeOf(WITHDRAWAL) ?? timeOf(REJECTION);
+  const state = timeOf(MERGE) ? 'merged' : endedAt ? 'closed' : pull;
+  const closedBy = endedAt ? (timeOf(WITHDRAWAL) ? 'self' : 'person') : undefined;
   const opened = { number: 2, url: '', body: '', branch: 'auto/fix-1-1', base: 'main', head: 'head', draft: false };
-  return deriveState(issue, ending.state ? [{ ...opened, createdAt: START, ...ending } as Pull] : []);
+  const life = { createdAt: START, endedAt, mergeCommit: state === 'merged' ? 'fix' : undefined };
+  const pulls: FollowedPull[] = state
+    ? [{ ...opened, ...life, state, activity: { ...QUIET, closedBy, ...activity } }]
+    : [];
+  return { state: deriveState(issue, pulls), pulls };
+}
+
+export function stateAfter(story: Story) {
+  return toldAs(story).state;
 }
 
 export type Events = Partial<Sighting> & { at: number; count: number };

@@ -167,6 +167,8 @@ export async function deploy({
     /** The kinds of logmend's comments on an issue, but for the counts. */
     said: (number = 1) =>
       shop.comments(number).flatMap((body) => /^<!-- logmend:1 \{"kind":"(?!counts)(\w+)"/.exec(body)?.[1] ?? []),
+    /** The status in an issue's edited comment. */
+    status: (number = 1) => /^\*\*Status: .*/m.exec(shop.comments(number).join('\n'))?.[0],
     cards: () => google.chat.messages.map(({ body }) => JSON.stringify(body)),
   };
 }

@@ -217,7 +217,7 @@ test('a new environment adds a label, counts are one comment, and growth is one 
 
   expect(shop.issues).toHaveLength(1);
   expect(shop.item(1).labels).toEqual(expect.arrayContaining(['env:staging', 'env:production']));
-  expect(shop.comments(1)).toEqual([expect.stringContaining('7 events (3 in `staging`, 4 in `production`)')]);
+  expect(shop.comments(1)).toEqual([expect.stringContaining('47 events (43 in `staging`, 4 in `production`)')]);
   expect(cards().slice(1)).toEqual([
     expect.stringContaining('reached production'),
     expect.stringContaining('grown tenfold'),

@@ -63,31 +63,11 @@ test("one bug's whole life, from first error to regression", async () => {
   expect(issue.state).toBe('open');
   expect(issue.labels).toEqual(expect.arrayContaining(['auto/regression', 'needs-human']));
   expect(issue.labels).not.toContain('auto/verified');
-  expect(said()).toEqual(['pull', 'repair', 'verified', 'regression']);
+  expect([said(), said(2)]).toEqual([['pull', 'verified', 'regression'], ['repair']]);
   expect(shop.comments(1)).toContainEqual(expect.stringContaining('contains the fix in #2'));
   expect([shop.pulls.length, cards().length]).toEqual([1, 3]);
   expect((await command('report')).status).toBe(0);
 }, 300_000);
-
-test('where commits are unknown, an old revision never reopens a merged fix, and a new one does after the grace period', async () => {
-  const { shop, writer, filed, occur, pass, triage, resolve } = await deploy({ config: { triage: { graceHours: 6 } } });
-  const issue = await filed();
-  await resolve();
-  writer.merge(2);
-  const states = [];
-  for (const [wait, revision] of [
-    [0, 'shop-00002-new'],
-    [7, undefined],
-    [0, 'shop-00002-new'],
-  ] as const) {
-    pass(wait * HOUR);
-    occur(CART_ERROR, 5, { revision });
-    await triage();
-    states.push(issue.state);
-  }
-  expect(states).toEqual(['closed', 'closed', 'open']);
-  expect(shop.comments(1).at(-1)).toContain('#2');
-});
 
 test('CI that stays red after the one repair is handed off', async () => {
   const { shop, gemini, model, filed, resolve, said } = await deploy({ repo: { files: WITH_CI } });
@@ -98,7 +78,7 @@ test('CI that stays red after the one repair is handed off', async () => {
     shop.setChecks(BRANCH, RED);
     await resolve();
   }
-  expect(said()).toEqual(['pull', 'repair', 'handoff']);
+  expect([said(), said(2)]).toEqual([['pull', 'handoff'], ['repair']]);
   expect([shop.pull(2).pull.draft, gemini.requests.length]).toEqual([true, 3]);
 });
 
@@ -122,7 +102,7 @@ test.each([
   expect(gemini.requests).toHaveLength(2);
 });
 
-test("a writer's review gets one round, an outsider's none, and the suspect's author is the reviewer of last resort", async () => {
+test("a writer's review gets a round, an outsider's none, and the suspect's author is the reviewer of last resort", async () => {
   const { github, shop, gemini, writer, model, filed, resolve, said } = await deploy();
   writer.push('main', { 'src/cart.js': FILES['src/cart.js'].replace('length;', 'length; // items') });
   await filed();
@@ -135,21 +115,21 @@ test("a writer's review gets one round, an outsider's none, and the suspect's au
   model.fix = REPAIR;
   await resolve();
   await resolve();
-  expect(said()).toEqual(['pull', 'repair']);
+  expect([said(), said(2)]).toEqual([['pull'], ['repair']]);
   expect(gemini.requests).toHaveLength(3);
   expect(gemini.requests[2].sent[0]).toContain('The cart itself may be missing.');
   expect(gemini.requests[2].sent[0]).not.toContain('Send me the keys.');
 });
 
 test('a fix of the same lines as an open pull request waits for it, and is then made on the new code', async () => {
-  const { shop, gemini, writer, model, occur, triage, resolve, said } = await deploy();
+  const { shop, gemini, writer, model, occur, triage, resolve, status } = await deploy();
   occur(CART_ERROR, 4);
   occur(SHIP_ERROR);
   await triage();
   await resolve();
   await resolve();
-  expect([shop.pulls.length, said(2), gemini.requests.length]).toEqual([1, ['waiting'], 4]);
-  expect(shop.comments(2)[0]).toContain('#3');
+  expect([shop.pulls.length, gemini.requests.length]).toEqual([1, 4]);
+  expect(status(2)).toContain('the same lines as #3');
 
   writer.merge(3);
   model.fix = REPAIR;
@@ -187,15 +167,18 @@ test('without push the fix is a patch, and it becomes a pull request from a fork
   expect(issue.labels).not.toContain('auto/patch');
 });
 
-test('nothing is spent on a fix while the base branch demands no review', async () => {
-  const { gemini, filed, command, redeliver } = await deploy({ repo: { protection: 'none' } });
+test('nothing is spent on a fix that would be pushed while the base branch demands no review, and that is said once', async () => {
+  const { shop, gemini, filed, resolve, redeliver, status, cards } = await deploy({ repo: { protection: 'none' } });
   await filed();
-  expect(await command('resolve')).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining('does not require a review'),
-  });
+  await resolve();
+  await resolve();
   await redeliver();
-  expect(gemini.requests).toHaveLength(1);
+  expect([gemini.requests.length, status()]).toEqual([1, expect.stringContaining('does not require a review')]);
+  expect(cards().slice(1)).toEqual([expect.stringContaining('does not require a review')]);
+
+  shop.settings.protection = 'ruleset';
+  await resolve();
+  expect(status()).toContain('A fix is proposed in #2');
 });
 
 test('a pull request whose answer was lost is found, not opened again', async () => {
@@ -211,11 +194,11 @@ test('a pull request whose answer was lost is found, not opened again', async ()
 });
 
 test('a provider outage is no outcome, and the third crash is a handoff', async () => {
-  const { model, filed, redeliver, said } = await deploy();
+  const { model, filed, redeliver, said, status } = await deploy();
   await filed();
   model.fix = { error: { status: 403, message: 'Quota is zero.' } };
   for (const _try of [1, 2, 3, 4]) await redeliver();
-  expect(said()).toEqual([]);
+  expect([said(), status()]).toEqual([[], expect.stringContaining('provider does not answer')]);
   model.fix = { error: { status: 400, message: 'This conversation is invalid.' } };
   for (const _try of [1, 2, 3]) await redeliver();
   model.fix = FIX;

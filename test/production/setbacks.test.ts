@@ -58,7 +58,7 @@ test('tries that a provider cuts short share the cap of one fix', async () => {
   const spent = logged.filter(({ stage, usd }) => stage === 'fix' && usd).reduce((sum, { usd }) => sum + usd, 0);
   expect(spent).toBeGreaterThan(0.25);
   expect(spent).toBeLessThanOrEqual(0.3);
-  expect(shop.comments(1)).toEqual([expect.stringContaining('spending cap')]);
+  expect(shop.comments(1).at(-1)).toContain('spending cap');
 });
 
 test('an issue that cannot be worked takes turns with the others', async () => {
@@ -136,7 +136,7 @@ test.each([
   shop.setChecks('auto/fix-1-1', [{ name: 'test', result: 'failure' }]);
   model.fix = fixBy('test/cart.test.js', old, replacement);
   await resolve();
-  expect(said()).toEqual(comments);
+  expect([...said(), ...said(2)]).toEqual(comments);
 });
 
 test('a request is carried out only once the timeline has had time to show what followed it', async () => {

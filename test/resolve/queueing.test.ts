@@ -30,9 +30,9 @@ describe('which work is handed out first', () => {
 describe('whether a first fix may start', () => {
   it.each([
     ['below the cap', { open: [7], started: 0 }, undefined, 'room'],
-    ['at the cap', { open: [7, 8], started: 0 }, undefined, FULL],
-    ['at the cap with what this run started', { open: [7], started: 1 }, undefined, FULL],
-    ['behind an open pull request', { open: [7], started: 0 }, 7, { waiting: 'same-lines' }],
+    ['at the cap', { open: [7, 8], started: 0 }, undefined, { for: 'pull-request-cap' }],
+    ['at the cap with what this run started', { open: [7], started: 1 }, undefined, 'booked'],
+    ['behind an open pull request', { open: [7], started: 0 }, 7, { for: 'same-lines', pull: 7 }],
     ['once that has ended', { open: [8], started: 0 }, 7, 'room'],
   ])('%s', (_, load, waitsFor, room) => {
     expect(roomFor(load, waitsFor, CAP)).toEqual(room);
@@ -56,7 +56,7 @@ describe('whether a fix to lines 10 to 12 may become a pull request', () => {
     ['with a line between them', [fix(2, 14)], 'admitted'],
     ['beside one on those lines of another file', [fix(2, 10, {}, 'tax.js')], 'admitted'],
     ['beside one that is booked and has no number yet', [fix(2, 10)], { waiting: 'same-lines' }],
-    ["beside its own issue's earlier attempt", [fix(1, 10, { branch: 'auto/fix-1-0' })], 'admitted'],
+    ["beside its own issue's earlier attempt", [fix(1, 10, { branch: 'auto/fix-1-0' })], { waiting: 'earlier-write' }],
     ['at the cap', [fix(2, 50), fix(3, 60)], FULL],
     ['where its own booking would fill the cap', [fix(1, 10), fix(2, 50)], 'admitted'],
     ['where another is both booked and listed', [fix(2, 50), fix(2, 50, { pull: 7 })], 'admitted'],

@@ -1,9 +1,10 @@
 // A repository on a simulated GitHub: the truth, which listings show only after a lag.
-import type { Actor, CloseReason, IssueSummary, Pull, Review, TimelineEvent } from '../../src/issue/types.ts';
+import type { Actor, CloseReason, IssueSummary, Pull, Remark, TimelineEvent } from '../../src/issue/types.ts';
 
 export const BOT: Actor = { login: 'logmend[bot]', kind: 'self', canWrite: false };
 export const WRITER: Actor = { login: 'writer', kind: 'person', canWrite: true };
 export const TRIAGER: Actor = { login: 'triager', kind: 'person', canWrite: false };
+export const OTHER_BOT: Actor = { login: 'other[bot]', kind: 'bot', canWrite: false };
 
 /** What the referee knows of a close. */
 interface Truth {
@@ -17,17 +18,28 @@ export interface HubIssue extends IssueSummary {
   goneAt?: number;
   lockedAt?: number;
   duplicateOf?: number;
+  assignees: string[];
+  /** `body` stays as logmend wrote it. Listings show the edited one. */
+  editedBy?: 'person' | 'bot';
 }
 
 export interface HubPull extends Pull {
   issue: number;
   pushedAt: number;
+  ownPushAt: number;
   personPushedAt?: number;
   draftedAt?: number;
+  approvedAt?: number;
+  /** When a person first did anything on it. */
+  touchedAt?: number;
+  closedBy?: Actor['kind'];
   reviewRequested: boolean;
-  reviews: Review[];
-  comments: string[];
+  remarks: Remark[];
+  comments: { id: number; at: number; body: string }[];
 }
+
+/** A person's own pull request, which says that it closes the issue. */
+export type OthersPull = Pick<HubPull, 'number' | 'issue' | 'state' | 'createdAt' | 'endedAt' | 'mergeCommit'>;
 
 type Happening = TimelineEvent extends infer Event
   ? Event extends unknown
@@ -38,6 +50,7 @@ type Happening = TimelineEvent extends infer Event
 export class Hub {
   issues: HubIssue[] = [];
   pulls: HubPull[] = [];
+  othersPulls: OthersPull[] = [];
   labels = new Map<string, string>();
   branches = new Map<string, { tip: string; byPerson: boolean; pushes: number }>();
   /** The merges on the base branch so far. `base-2` is the commit that contains the first two. */
@@ -57,7 +70,7 @@ export class Hub {
   touch(issue: HubIssue) {
     issue.updatedAt = this.now();
     const { timeline: _timeline, versions, goneAt: _goneAt, lockedAt: _lockedAt, ...summary } = issue;
-    versions.push(summary);
+    versions.push({ ...summary, body: issue.editedBy ? `Tracked elsewhere.\n${issue.body}` : issue.body });
   }
 
   open({ title, body, labels }: Pick<IssueSummary, 'title' | 'body' | 'labels'>) {
@@ -70,6 +83,7 @@ export class Hub {
       labels: [],
       state: 'open',
       assigned: false,
+      assignees: [],
       locked: false,
       createdAt: this.now(),
       updatedAt: this.now(),
@@ -83,13 +97,15 @@ export class Hub {
 
   /** An act that changes nothing leaves no event. Says whether it changed anything. */
   record(actor: Actor, issue: HubIssue, event: Happening & Truth) {
-    const before = JSON.stringify([issue.state, issue.labels, issue.assigned]);
+    const before = JSON.stringify([issue.state, issue.labels, issue.assignees]);
     if (event.type === 'labeled') issue.labels = [...new Set([...issue.labels, event.label])];
     if (event.type === 'unlabeled') issue.labels = issue.labels.filter((label) => label !== event.label);
     if (event.type === 'closed' || event.type === 'reopened') issue.state = event.type === 'closed' ? 'closed' : 'open';
     if (event.type === 'reopened') issue.duplicateOf = undefined;
-    if (event.type === 'assigned' || event.type === 'unassigned') issue.assigned = event.type === 'assigned';
-    if (event.type !== 'commented' && before === JSON.stringify([issue.state, issue.labels, issue.assigned]))
+    if (event.type === 'assigned') issue.assignees = [...new Set([...issue.assignees, event.assignee as string])];
+    if (event.type === 'unassigned') issue.assignees = issue.assignees.filter((login) => login !== event.assignee);
+    issue.assigned = issue.assignees.length > 0;
+    if (event.type !== 'commented' && before === JSON.stringify([issue.state, issue.labels, issue.assignees]))
       return false;
     issue.timeline.push({ ...event, at: this.now(), actor });
     this.touch(issue);
@@ -100,20 +116,24 @@ export class Hub {
     return this.record(actor, issue, { type: 'closed', reason });
   }
 
-  push(branch: string, byPerson: boolean) {
-    const pushes = (this.branches.get(branch)?.pushes ?? 0) + Number(!byPerson);
+  /** A formatter's commit and a merge of the base are `harmless`. */
+  push(branch: string, by: 'self' | 'person' | 'harmless') {
+    const before = this.branches.get(branch);
     const tip = `commit-${this.nextId()}`;
-    this.branches.set(branch, { tip, byPerson, pushes });
+    const pushes = (before?.pushes ?? 0) + Number(by === 'self');
+    this.branches.set(branch, { tip, byPerson: by === 'person', pushes });
     for (const pull of this.pulls.filter((other) => other.branch === branch && other.state === 'open')) {
-      Object.assign(
-        pull,
-        { head: tip },
-        byPerson ? { personPushedAt: pull.personPushedAt ?? this.now() } : { pushedAt: this.now() },
-      );
+      Object.assign(pull, { head: tip, pushedAt: this.now() });
+      if (by === 'self') pull.ownPushAt = this.now();
+      if (by === 'person') pull.personPushedAt ??= this.now();
     }
   }
 
-  merge(pull: HubPull) {
+  end(pull: HubPull, closedBy: Actor['kind']) {
+    if (pull.state === 'open') Object.assign(pull, { state: 'closed', endedAt: this.now(), closedBy });
+  }
+
+  merge(pull: OthersPull) {
     Object.assign(pull, { state: 'merged', endedAt: this.now(), mergeCommit: `base-${++this.merges}` });
     const issue = this.issue(pull.issue) as HubIssue;
     if (this.options.closesOnMerge) this.record(WRITER, issue, { type: 'closed', reason: 'completed', byMerge: true });

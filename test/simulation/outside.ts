@@ -29,7 +29,7 @@ export async function request<T>(around: Surroundings, process: Process, kind: '
     if (!random.chance(around.faultRate)) return;
     around.count(name);
     if (name.startsWith('crash')) await process.crash();
-    throw new Error(name);
+    throw Object.assign(new Error(name), { status: 503 });
   };
   await process.sleep(random.chance(around.faultRate) ? random.below(2 * MINUTE) : 1 + random.below(SECOND));
   await fault('rate limit or outage');
@@ -70,10 +70,18 @@ function checksOf(hub: Hub, ref: string, now: number): Checks {
 export function repositoryFor(around: Surroundings, process: Process, hub: Hub): Repository {
   const { random, now } = around;
   const readAt = new Map<number, number>();
+  const seenGreen = new Set<number | undefined>();
   const read = <T>(effect: () => T) => request(around, process, 'read', effect);
   const lagging = () => now() - (random.chance(0.5) ? random.below(around.lag) : 0);
   const issueOf = (branch: string) => Number(branch.split('-')[1]);
   const view = (pull: HubPull): Pull => ({ ...pull });
+  const othersPullsFor = (number: number, asOf: number) =>
+    hub.othersPulls
+      .filter(({ issue, createdAt, state }) => issue === number && createdAt <= asOf && state !== 'closed')
+      .map(({ number, endedAt: at, mergeCommit: commit }) => ({
+        number,
+        merge: at ? { at, base: 'main', commit } : undefined,
+      }));
   const listPulls = (wanted: (pull: HubPull) => boolean) =>
     read(() => {
       const asOf = lagging();
@@ -83,7 +91,9 @@ export function repositoryFor(around: Surroundings, process: Process, hub: Hub):
   function write<T>(number: number, act: Write, effect: (issue: HubIssue) => T) {
     return request(around, process, 'write', () => {
       const issue = hub.issue(number) as HubIssue;
-      const fault = readAt.has(number) ? overrides(hub, issue, readAt.get(number) as number, act) : 'wrote unread';
+      const fault = readAt.has(number)
+        ? overrides(hub, issue, readAt.get(number) as number, act, around.lag)
+        : 'wrote unread';
       if (issue.goneAt !== undefined && !('branch' in act)) throw new Error('410 Gone');
       const result = effect(issue);
       if (fault && result !== false) around.violations.push(`${process.name} ${fault}: ${hub.name} ${number}`);
@@ -110,7 +120,7 @@ export function repositoryFor(around: Surroundings, process: Process, hub: Hub):
           readAt.set(number, now());
           if (!issue || issue.goneAt !== undefined) return undefined;
           const timeline = issue.timeline.filter(({ at }) => at <= asOf);
-          return { ...issue, versions: undefined, timeline, editedByOthers: false };
+          return { ...issue, versions: undefined, timeline, otherPulls: othersPullsFor(number, asOf) };
         }),
       closing: () => read(() => undefined),
       create: (issue) =>
@@ -121,8 +131,13 @@ export function repositoryFor(around: Surroundings, process: Process, hub: Hub):
         }),
       async comment(number, body) {
         const pull = hub.pull(number);
-        await write(pull?.issue ?? number, { type: 'comment', kind: markerOf(body).kind }, (issue) =>
-          pull ? pull.comments.push(body) : hub.record(BOT, issue, { type: 'commented', id: hub.nextId(), body }),
+        await write(
+          pull?.issue ?? number,
+          { type: 'comment', kind: pull ? undefined : markerOf(body).kind },
+          (issue) =>
+            pull
+              ? pull.comments.push({ id: hub.nextId(), at: now(), body })
+              : hub.record(BOT, issue, { type: 'commented', id: hub.nextId(), body }),
         );
       },
       editComment: (number, id, body) =>
@@ -152,33 +167,49 @@ export function repositoryFor(around: Surroundings, process: Process, hub: Hub):
       listOpen: () => listPulls(({ state }) => state === 'open'),
       activity: (number) =>
         read(() => {
-          const { personPushedAt, pushedAt, draftedAt, reviewRequested, reviews, comments } = hub.pull(
-            number,
-          ) as HubPull;
-          const byOthers = { pushedByOthers: personPushedAt !== undefined, draftedByOthers: draftedAt !== undefined };
-          return { ...byOthers, pushedAt, reviewRequested, changeRequests: reviews, ownComments: comments };
+          const [pull, asOf] = [hub.pull(number) as HubPull, lagging()];
+          const { pushedAt, ownPushAt, reviewRequested, remarks, comments, closedBy, endedAt = 0 } = pull;
+          return {
+            pushedAt,
+            ownPushAt,
+            reviewRequested,
+            remarks,
+            changedByPerson: pull.personPushedAt !== undefined,
+            draftedByOthers: pull.draftedAt !== undefined,
+            approved: pull.approvedAt !== undefined,
+            touched: (pull.touchedAt ?? pull.approvedAt) !== undefined,
+            approvalIsOutdated: false,
+            reopened: false,
+            closedBy: endedAt <= asOf ? closedBy : undefined,
+            ownComments: comments.filter(({ at }) => at <= asOf),
+          };
         }),
+      diff: () => read(() => '+fixed'),
+      close(number) {
+        const pull = hub.pull(number) as HubPull;
+        return write(pull.issue, { type: 'withdraw', branch: pull.branch }, () => hub.end(pull, 'self'));
+      },
       async createBranch({ branch }) {
         await write(
           issueOf(branch),
           { type: 'push', branch },
-          () => !hub.branches.has(branch) && hub.push(branch, false),
+          () => !hub.branches.has(branch) && hub.push(branch, 'self'),
         );
         return hub.branches.get(branch)?.byPerson ? 'taken' : 'ours';
       },
-      advanceBranch: ({ branch }, { parent }) =>
-        write(
-          issueOf(branch),
-          { type: 'push', branch },
-          () => hub.branches.get(branch)?.tip === parent && (hub.push(branch, false) ?? true),
-        ),
+      // The adapter's last look stops only what was approved since the reading. The rest is for the rules to stop.
+      advanceBranch: ({ branch }, { parent }, number) =>
+        write(issueOf(branch), { type: 'push', branch }, (issue) => {
+          const isJustApproved = (hub.pull(number)?.approvedAt ?? 0) >= (readAt.get(issue.number) as number);
+          return hub.branches.get(branch)?.tip === parent && !isJustApproved && (hub.push(branch, 'self') ?? true);
+        }),
       open: ({ branch }, { base, body, draft }) =>
         write(issueOf(branch), { type: 'open', branch }, (issue) => {
           const head = hub.branches.get(branch)?.tip;
           if (!head || hub.pulls.some((pull) => pull.branch === branch && pull.state === 'open'))
             throw new Error('422');
-          const times = { createdAt: now(), pushedAt: now() };
-          const quiet = { reviewRequested: false, reviews: [], comments: [] };
+          const times = { createdAt: now(), pushedAt: now(), ownPushAt: now() };
+          const quiet = { reviewRequested: false, remarks: [], comments: [] };
           const pull = {
             number: hub.nextId(),
             url: '',
@@ -199,7 +230,7 @@ export function repositoryFor(around: Surroundings, process: Process, hub: Hub):
         const pull = hub.pull(number) as HubPull;
         return write(
           pull.issue,
-          { type: 'ready', branch: pull.branch },
+          { type: 'ready', branch: pull.branch, isGreen: seenGreen.has(number) },
           () => void Object.assign(pull, { draft: false }),
         );
       },
@@ -210,7 +241,12 @@ export function repositoryFor(around: Surroundings, process: Process, hub: Hub):
           'write',
           () => void Object.assign(hub.pull(number) as HubPull, { reviewRequested: true }),
         ),
-      checks: (ref) => read(() => checksOf(hub, ref, now())),
+      checks: (ref) =>
+        read(() => {
+          const checks = checksOf(hub, ref, now());
+          if (checks.status === 'green') seenGreen.add(hub.pulls.find(({ head }) => head === ref)?.number);
+          return checks;
+        }),
       failureOutput: () => read(() => 'expected 1, got 2'),
     },
     code: {

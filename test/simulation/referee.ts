@@ -23,27 +23,59 @@ export type Write =
   | { type: 'close' | 'reopen' }
   | { type: 'comment'; kind?: string }
   | { type: 'add' | 'remove'; label: string }
-  | { type: 'push' | 'open' | 'ready'; branch: string };
+  | { type: 'push' | 'open' | 'ready' | 'withdraw'; branch: string; isGreen?: boolean };
+
+const isTurn = (event: Event) => is(event, 'closed') || is(event, 'reopened');
+
+/** A person's assignment that still stands, with no request after it. */
+function isClaimed(events: Event[]) {
+  const last = events.findLast((event) => 'assignee' in event && event.assignee === 'writer');
+  return last?.type === 'assigned' && !events.slice(events.indexOf(last)).some(isRequest);
+}
+
+/** What no timing excuses, and what a reading at `readAt` showed at the latest `lag` after it happened. */
+function pullFault(hub: Hub, issue: HubIssue, readAt: number, write: Write, lag: number) {
+  const pulls = hub.pulls.filter((pull) => pull.issue === issue.number && pull.state === 'open');
+  if (write.type === 'push' && pulls.some(({ branch, approvedAt }) => branch === write.branch && approvedAt))
+    return 'pushed to an approved branch';
+  const rivals = hub.othersPulls.filter((pull) => pull.issue === issue.number && pull.state === 'open');
+  if (write.type === 'open' && (pulls.length > 0 || rivals.some(({ createdAt }) => createdAt < readAt - lag)))
+    return 'opened a second pull request for one issue';
+  return undefined;
+}
 
 /**
  * How a write overrides a person, if it does. GitHub has no conditional writes, so only what people did before
  * the writer's last reading of the issue counts.
  */
-export function overrides(hub: Hub, issue: HubIssue, readAt: number, write: Write) {
+export function overrides(hub: Hub, issue: HubIssue, readAt: number, write: Write, lag: number) {
+  const fault = pullFault(hub, issue, readAt, write, lag);
+  if (fault) return fault;
   const known = issue.timeline.filter(({ at }) => at < readAt);
   const last = (test: (event: Event) => boolean) => known.findLast(test);
   const since = (event: Event | undefined) => issue.timeline.slice(issue.timeline.indexOf(event as Event) + 1);
-  const racing = issue.timeline.some((event) => event.at >= readAt && event.actor.kind === 'person');
+  const racing = issue.timeline.some((event) => event.at >= readAt && event.actor.kind !== 'self');
   if ((issue.lockedAt ?? readAt) < readAt) return 'wrote to a locked issue';
   if (racing) return undefined;
 
-  const turn = last((event) => is(event, 'closed') || is(event, 'reopened'));
+  const turn = last(isTurn);
   const pulls = hub.pulls.filter((pull) => pull.issue === issue.number);
-  const mergedNear = (at = 0, before = 0) =>
-    pulls.some(({ state, endedAt = 0 }) => state === 'merged' && endedAt >= at - before);
-  if (write.type === 'reopen' && byPerson(turn) && !mergedNear(turn?.at, 60_000))
-    return 'reopened what a person closed';
-  if (write.type === 'close' && byPerson(turn) && !mergedNear(turn?.at)) return 'closed what a person reopened';
+  const fixes = [...pulls, ...hub.othersPulls.filter((pull) => pull.issue === issue.number)];
+  const opening = last((event) => is(event, 'reopened'))?.at ?? 0;
+  const isFixed = fixes.some(({ state, endedAt = 0 }) => state === 'merged' && endedAt >= opening);
+  const wantsNone = byPerson(turn) && turn?.type === 'closed' && turn.reason !== 'completed';
+  if (write.type === 'reopen' && byPerson(turn) && (wantsNone || !isFixed)) return 'reopened what a person closed';
+  if (write.type === 'close' && byPerson(turn) && !isFixed) return 'closed what a person reopened';
+  const botCloses = known.filter((event) => is(event, 'closed') && event.actor.kind === 'bot');
+  if (write.type === 'reopen' && botCloses.indexOf(turn as Event) > 0 && !isFixed && !since(turn).some(isRequest))
+    return "undid another bot's second close";
+  if (
+    write.type === 'comment' &&
+    wantsNone &&
+    turn.reason === 'not_planned' &&
+    ![undefined, 'pull', 'released'].includes(write.kind)
+  )
+    return `spoke (${write.kind}) of what a person does not plan`;
   if (write.type === 'comment' && write.kind === 'same' && turn?.type === 'closed') return 'put a bug under a silence';
 
   if ('label' in write) {
@@ -58,11 +90,22 @@ export function overrides(hub: Hub, issue: HubIssue, readAt: number, write: Writ
 
   if ('branch' in write) {
     const seen = issue.versions.findLast(({ updatedAt }) => updatedAt < readAt);
-    const called = seen?.state === 'closed' || seen?.assigned || !seen?.labels.includes('auto/fix');
-    if (called || seen?.labels.includes('needs-human')) return `went on (${write.type}) after being called off`;
     const own = pulls.filter(({ branch }) => branch === write.branch);
-    if (own.some(({ personPushedAt = readAt }) => personPushedAt < readAt))
-      return 'touched a branch that a person pushed to';
+    const isChanged = own.some(({ personPushedAt = readAt }) => personPushedAt < readAt);
+    if (write.type === 'withdraw') {
+      const isFree = own.every(
+        ({ conflicts, touchedAt = readAt, approvedAt = readAt }) =>
+          conflicts && Math.min(touchedAt, approvedAt) >= readAt,
+      );
+      const isRacing = own.some(({ touchedAt = 0 }) => touchedAt >= readAt);
+      return isChanged || !(seen?.state === 'closed' || isFree || isRacing)
+        ? 'closed a pull request under a person'
+        : undefined;
+    }
+    const isTaken = isClaimed(known) || !seen?.labels.includes('auto/fix') || seen.labels.includes('needs-human');
+    if (seen?.state === 'closed' || (isTaken && !write.isGreen))
+      return `went on (${write.type}) after being called off`;
+    if (isChanged && !write.isGreen) return 'touched a branch that a person pushed to';
     if (own.some(({ endedAt = readAt }) => endedAt < readAt)) return 'went on after its pull request ended';
     if (write.type === 'ready' && own.some(({ draftedAt = readAt }) => draftedAt < readAt)) return 'undid a draft';
   }
@@ -72,25 +115,36 @@ export function overrides(hub: Hub, issue: HubIssue, readAt: number, write: Writ
 const repeated = (keys: string[]) => keys.filter((key, index) => keys.indexOf(key) !== index);
 
 export function duplicates(hub: Hub) {
-  const act = ({ kind, attempt, pull, round, cause, fingerprint }: Record<string, unknown>) =>
-    [kind, attempt, pull, round, cause, fingerprint].join(' ');
+  const act = ({ kind, attempt, pull, commit, round, cause, fingerprint }: Record<string, unknown>) =>
+    [kind, attempt, pull, commit, round, cause, fingerprint].join(' ');
   const outcomes = (issue: HubIssue) =>
     notesOn(issue).flatMap(({ kind, attempt, pull }) =>
       kind === 'pull' || kind === 'closed' || (kind === 'handoff' && !pull) ? `outcome of attempt ${attempt}` : [],
     );
+  const attemptsOn = (number: number) => 1 + (hub.issue(number) as HubIssue).timeline.filter(isRequest).length;
   const tooManyPulls = hub.issues.filter(
-    (issue) =>
-      hub.pulls.filter((pull) => pull.issue === issue.number).length > 1 + issue.timeline.filter(isRequest).length,
+    ({ number }) =>
+      hub.pulls.filter(({ issue, closedBy }) => issue === number && closedBy !== 'self').length > attemptsOn(number),
+  );
+  const remade = hub.pulls.filter(
+    ({ comments, closedBy }) => closedBy === 'self' && comments.some(({ body }) => body.includes('afresh')),
   );
   return [
     ...repeated(hub.issues.map(({ body }) => `issue for ${markerOf(body).fingerprint}`)),
     ...hub.issues.flatMap((issue) =>
       repeated([...notesOn(issue).map(act), ...outcomes(issue)]).map((key) => `comment "${key}" on ${issue.number}`),
     ),
-    ...repeated(hub.pulls.flatMap(({ number, comments }) => comments.map(() => `comment on pull request ${number}`))),
+    ...repeated(
+      hub.pulls.flatMap(({ number, comments }) =>
+        comments.map(({ body }) => `comment "${act(markerOf(body))}" on pull request ${number}`),
+      ),
+    ),
+    ...repeated(remade.map(({ issue }) => `fresh fix for ${issue}`)),
     ...repeated(hub.pulls.map(({ branch }) => `pull request from ${branch}`)),
     ...tooManyPulls.map(({ number }) => `pull request for ${number}, unasked`),
-    ...[...hub.branches].flatMap(([branch, { pushes }]) => (pushes > 3 ? `repair of ${branch}` : [])),
+    ...[...hub.branches].flatMap(([branch, { pushes }]) =>
+      pushes > 1 + 4 * attemptsOn(Number(branch.split('-')[1])) ? `repair of ${branch}` : [],
+    ),
   ].map((what) => `duplicate ${what}`);
 }
 
@@ -140,6 +194,53 @@ export function wrongCloses(hub: Hub, logs: Logs, staleDays: number) {
         : [];
     }),
   );
+}
+
+/** The sentence of each obstacle that a status may name, and whether it truly stands. */
+function obstaclesOf(hub: Hub, issue: HubIssue, limits: { cap: number; isBudgetSpent: boolean }): [RegExp, boolean][] {
+  const open = hub.pulls.filter(({ state }) => state === 'open');
+  const lastRequest = issue.timeline.findLastIndex(isRequest);
+  const calledOff = issue.timeline
+    .slice(lastRequest + 1)
+    .some(
+      (event) =>
+        event.actor.kind !== 'self' &&
+        (isTurn(event) || ('label' in event && /^(auto\/fix|needs-human)$/.test(event.label))),
+    );
+  const rivals = hub.othersPulls.filter((pull) => pull.issue === issue.number && pull.state === 'open');
+  return [
+    [/has assigned it/, isClaimed(issue.timeline)],
+    [/anyone with write permission/, calledOff],
+    [/reached its cap/, open.length >= limits.cap],
+    [/budget/, limits.isBudgetSpent],
+    ...rivals.map(({ number }): [RegExp, boolean] => [new RegExp(`#${number} is open for this`), true]),
+    ...open.map(({ number }): [RegExp, boolean] => [new RegExp(`same lines as #${number}\\.`), true]),
+  ];
+}
+
+/** Once all is calm, an issue that looks queued has a fix to show, or a status that names what truly stops it. */
+export function silences(hub: Hub, limits: Parameters<typeof obstaclesOf>[2]) {
+  return hub.issues.flatMap((issue) => {
+    const { number, state, labels, locked, goneAt, timeline } = issue;
+    if (locked || goneAt !== undefined) return [];
+    const pull = hub.pulls.find((other) => other.issue === number && other.state === 'open');
+    const turn = timeline.findLast(isTurn);
+    const isSpared = pull?.personPushedAt || pull?.approvedAt || turn?.actor.kind === 'bot';
+    if (state === 'closed') return pull && !isSpared ? `left a pull request open on closed ${hub.name} ${number}` : [];
+    if (!labels.includes('auto/fix') || labels.includes('needs-human') || labels.includes('auto/patch')) return [];
+
+    const comment = timeline.find(
+      (event) => event.type === 'commented' && event.actor.kind === 'self' && markerOf(event.body).kind === 'counts',
+    );
+    const status = /^\*\*Status.*/m.exec(comment?.type === 'commented' ? comment.body : '')?.[0] ?? 'no status';
+    const isNamed = obstaclesOf(hub, issue, limits).some(([sentence, stands]) => stands && sentence.test(status));
+    const isShown =
+      pull &&
+      (pull.conflicts
+        ? /conflicts/.test(status)
+        : status === 'no status' || status.includes(`#${pull.number} `) || status.includes(`#${pull.number}.`));
+    return isNamed || isShown ? [] : `silent on ${hub.name} ${number}: ${status}`;
+  });
 }
 
 export function mostIssuesInADay({ issues }: Hub) {

@@ -21,8 +21,8 @@ import { randomModel } from './code.ts';
 import { Hub } from './hub.ts';
 import { Logs, SERVICES, type SimulatedBug } from './logs.ts';
 import { repositoryFor, request, type Surroundings, storeFor } from './outside.ts';
-import { actOnIssue, actOnPull } from './people.ts';
-import { duplicates, holds, markerOf, mostIssuesInADay, notesOn, refiled, wrongCloses } from './referee.ts';
+import { actOnIssue, actOnPull, botActs, fixByHand } from './people.ts';
+import { duplicates, holds, markerOf, mostIssuesInADay, notesOn, refiled, silences, wrongCloses } from './referee.ts';
 import { type Process, Random, Scheduler } from './scheduler.ts';
 
 const ROUNDS = 45;
@@ -35,8 +35,8 @@ function configFor(random: Random) {
   const outage = { bugs: 5, services: 3 };
   return parseConfig({
     dailyUsd,
-    triage: { maxPerRun, maxPerDay, outage, graceHours: 3, staleDays: 2, excerptChars: 0 },
-    resolve: { maxOpenPullRequests, ciWaitMinutes: 30, excerptChars: 0, maxUsd: 0.8 },
+    triage: { mode: 'live', maxPerRun, maxPerDay, outage, graceHours: 3, staleDays: 2, excerptChars: 0 },
+    resolve: { mode: 'live', maxOpenPullRequests, ciWaitMinutes: 30, excerptChars: 0, maxUsd: 0.8 },
     routes: Object.entries(SERVICES).map(([match, repo]) => ({
       match,
       repo,
@@ -186,7 +186,9 @@ export class Schedule implements Surroundings {
     for (let runs = random.pick([0, 1, 1, 1, 2]); runs > 0; runs--) soon(() => this.resolve());
     for (const hub of this.hubs.values()) {
       for (let acts = random.pick([0, 0, 0, 0, 1, 2]); acts > 0; acts--) soon(() => actOnIssue(hub, random));
-      if (random.chance(0.3)) soon(() => actOnPull(hub, random));
+      if (random.chance(0.45)) soon(() => actOnPull(hub, random));
+      if (random.chance(0.15)) soon(() => botActs(hub, random, (what) => this.count(what)));
+      if (random.chance(0.1)) soon(() => fixByHand(hub, random));
     }
     const gap = random.pick(GAPS);
     await clock.runFor(gap);
@@ -222,6 +224,22 @@ export class Schedule implements Surroundings {
       this.clock.after(20 * MINUTE, () => this.resolve());
       await this.clock.runFor(gap);
     }
+    // A queue that still moves is left to run out, or up against its obstacle.
+    const written = () =>
+      JSON.stringify([...this.hubs.values()].map((hub) => [hub.issues.map(({ updatedAt }) => updatedAt), hub.pulls]));
+    for (let runs = 0, still = 0; runs < 40 && still < 2; runs++) {
+      const before = written();
+      this.resolve();
+      await this.clock.runFor(2.5 * HOUR);
+      still = before === written() ? still + 1 : 0;
+    }
+  }
+
+  silences() {
+    const spentOn = (time: number) =>
+      JSON.parse(this.objects.get(`spend/${dateOf(time)}.json`)?.text ?? '{"usd":0}').usd;
+    const isBudgetSpent = spentOn(this.now() - 2.5 * HOUR) > CAPS.dailyUsd - 2 * this.config.resolve.maxUsd;
+    return [...this.hubs.values()].flatMap((hub) => silences(hub, { cap: CAPS.maxOpenPullRequests, isBudgetSpent }));
   }
 
   /** What is promised only while the store lasts. */
@@ -277,7 +295,14 @@ export async function simulate(seed: number, { leases = true } = {}) {
     for (const { kind } of notesOn(issue)) schedule.count(`comment: ${kind}`);
   for (const event of hubs.flatMap((hub) => hub.issues).flatMap(({ timeline }) => timeline))
     if (event.original) schedule.count('duplicate close by a person');
+  for (const { comments, approvedAt, conflicts } of hubs.flatMap((hub) => hub.pulls)) {
+    for (const { body } of comments) schedule.count(`comment: ${markerOf(body).kind}`);
+    if (approvedAt) schedule.count('approval');
+    if (conflicts) schedule.count('conflict');
+  }
+  for (const _pull of hubs.flatMap((hub) => hub.othersPulls)) schedule.count("a person's own pull request");
   const violations = [
+    ...schedule.silences(),
     ...schedule.violations,
     ...hubs.flatMap(duplicates),
     ...hubs.flatMap((hub) => schedule.logs.bugs.flatMap((bug) => refiled(hub, bug))),

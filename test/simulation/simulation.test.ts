@@ -4,7 +4,7 @@ import { Schedule, simulate } from './simulate.ts';
 
 const SEEDS = Array.from({ length: 20 }, (_, seed) => seed);
 
-test('simulated faults and people lead to no duplicate, override, lost bug or exceeded cap', async () => {
+test('simulated faults and people lead to no duplicate, override, lost bug, exceeded cap or silence', async () => {
   const seen = new Set<string>();
   for (const seed of SEEDS) {
     const { violations, counts } = await simulate(seed);
@@ -12,7 +12,7 @@ test('simulated faults and people lead to no duplicate, override, lost bug or ex
     for (const what of Object.keys(counts)) seen.add(what);
   }
   const comments =
-    'closed counts duplicate handoff patch persists pull regression released repair retriaged returned same stale verified waiting';
+    'closed counts duplicate handoff held patch persists pull regression released repair retriaged returned revived same stale verified withdrawn';
   const faults = [
     'crash before a write',
     'crash after a write',
@@ -22,6 +22,12 @@ test('simulated faults and people lead to no duplicate, override, lost bug or ex
     'regrouping',
     'renamed function',
     'duplicate close by a person',
+    "another bot's close",
+    "another bot's assignment",
+    "another bot's edit",
+    'approval',
+    'conflict',
+    "a person's own pull request",
   ];
   expect([...seen]).toEqual(
     expect.arrayContaining([...faults, ...comments.split(' ').map((kind) => `comment: ${kind}`)]),

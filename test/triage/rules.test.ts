@@ -6,9 +6,11 @@ import type { Assessment } from '../../src/triage/assess.ts';
 import { nextSteps, type Situation } from '../../src/triage/rules.ts';
 import {
   begun,
+  bot,
   count,
   type Events,
   MERGE,
+  OTHERS_MERGE,
   SETTINGS,
   START,
   type Story,
@@ -40,13 +42,14 @@ function stepsIn({
   acts,
   shows,
   pull,
+  activity,
   ...more
 }: Case) {
   const history = emptyHistory();
   for (const batch of [{ at: START, count: 3 }, ...events]) count(history, batch);
   const [bug] = Object.values(history.bugs);
   for (const { commit, contains } of bug.revisions) if (commit && hasFix !== undefined) contains.fix = hasFix;
-  const state = stateAfter({ verdict, acts, shows, pull });
+  const state = stateAfter({ verdict, acts, shows, pull, activity });
   const times = { now: START + day * DAY, watchedSince: START, pace: { countsEvery, notifies: true } };
   return nextSteps({
     state,
@@ -58,7 +61,9 @@ function stepsIn({
   }).map((step) => {
     if (step.do !== 'post') return step.do;
     const { note } = step.comment;
-    return [note.kind, 'verdict' in note && note.verdict, step.card && 'with a card'].filter(Boolean).join(' ');
+    return [note.kind, 'verdict' in note && note.verdict, 'cause' in note && note.cause, step.card && 'with a card']
+      .filter(Boolean)
+      .join(' ');
   });
 }
 
@@ -76,6 +81,9 @@ const STALE = said({ kind: 'stale', round: 1 });
 const GROWN: Case = { verdict: 'benign', acts: BENIGN, events: on(1, 30) };
 const COMPLETED = [writer.close('completed')];
 const DUPLICATE: Case = { acts: [writer.comment('Duplicate of #7'), ...COMPLETED], events: on(4) };
+const BOT_CLOSED = [bot.close('not_planned')];
+const FOUND_RIGHT = said({ kind: 'closed', attempt: 1, commit: 'fix' });
+const DAILY = [1, 2, 3, 4, 5, 6, 7, 8].flatMap((day) => on(day));
 const REVISION = { revision: 'v2', commit: 'abc' };
 
 test.each<[string, Case, string[]]>([
@@ -103,7 +111,11 @@ test.each<[string, Case, string[]]>([
   ['unless it was touched', { supersededBy: 7, acts: [writer.comment('Mine.')] }, []],
   ['or is in review', { supersededBy: 7, pull: 'open' }, []],
   ["a duplicate of a person's open issue is silent", DUPLICATE, []],
-  ['once that is completed, it persists', { ...DUPLICATE, followed: { at: START, reason: 'completed' } }, ['persists']],
+  [
+    'once that is completed, it persists',
+    { ...DUPLICATE, followed: { at: START, reason: 'completed' } },
+    ['persists returned with a card'],
+  ],
   ['and not if it is not planned', { ...DUPLICATE, followed: { at: START, reason: 'not_planned' } }, []],
 
   ['14 silent days close it', { day: 14 }, ['stale']],
@@ -112,7 +124,10 @@ test.each<[string, Case, string[]]>([
   ['days that were not watched do not count', { day: 14, watchedSince: START + HOUR }, []],
   ['a failed source proves no silence', { day: 20, watchedSince: undefined }, []],
   ['a touched issue stays open', { day: 20, acts: [writer.comment('Soon.')] }, []],
-  ['so does one in review', { day: 20, pull: 'open' }, []],
+  ["another bot's assignment is no touch", { day: 20, acts: [bot.assign()] }, ['stale']],
+  ['an untouched pull request does not keep it open', { day: 20, pull: 'open' }, ['stale']],
+  ['a touched one does', { day: 20, pull: 'open', activity: { touched: true } }, []],
+  ["so does a person's own", { day: 20, shows: { otherPulls: [{ number: 3 }] } }, []],
   ['a silent issue reopens at the threshold', { acts: STALE, events: on(1) }, ['returned with a card']],
   ['and not below it', { acts: STALE, events: on(1, 2) }, []],
 
@@ -124,7 +139,9 @@ test.each<[string, Case, string[]]>([
     ['triaged needs_info'],
   ],
   ['one that a person queued does not', { verdict: 'untriaged', acts: [writer.assign()] }, []],
-  ['nor one with an edited body', { verdict: 'untriaged', shows: { editedByOthers: true } }, []],
+  ['one with an edited body does', { verdict: 'untriaged', shows: { editedBy: 'person' } }, ['ask']],
+  ["unless logmend's own text is lost", { verdict: 'untriaged', shows: { bodyIsLost: true } }, []],
+  ['tenfold growth is shown at once', { events: on(0.1, 30), day: 0.2 }, ['counts']],
 
   ['a harmless error that grows tenfold goes to the model', GROWN, ['ask']],
   ['ninefold does not', { ...GROWN, events: on(1, 29) }, []],
@@ -143,9 +160,27 @@ test.each<[string, Case, string[]]>([
     [],
   ],
 
-  ['completed by a person, and still there', { acts: COMPLETED, events: on(4) }, ['persists']],
+  ['completed by a person, and still there', { acts: COMPLETED, events: DAILY.slice(0, 4) }, ['persists with a card']],
   ['their fix gets time to be deployed', { acts: COMPLETED, events: on(2) }, []],
-  ['it is said once', { acts: [COMPLETED, said({ kind: 'persists' })], events: on(4) }, []],
+  ['it is said once', { acts: [COMPLETED, said({ kind: 'persists' })], events: DAILY }, []],
+  ['its return after a quiet spell is said too', { acts: COMPLETED, events: on(5) }, ['persists returned with a card']],
+  ['once', { acts: [COMPLETED, said({ kind: 'persists', cause: 'returned' })], events: on(5) }, []],
+  [
+    'and so is tenfold growth',
+    { acts: [COMPLETED, said({ kind: 'persists' })], events: on(1, 30) },
+    ['persists grown with a card'],
+  ],
+  ['once as well', { acts: [COMPLETED, said({ kind: 'persists', cause: 'grown' })], events: on(1, 30) }, []],
+  [
+    'days that were not watched are no quiet spell',
+    { acts: COMPLETED, events: on(5), watchedSince: START + 4 * DAY },
+    ['persists with a card'],
+  ],
+
+  ["another bot's close is undone at the threshold", { acts: BOT_CLOSED, events: on(1) }, ['revived with a card']],
+  ['not below it', { acts: BOT_CLOSED, events: on(1, 2) }, []],
+  ['and not twice', { acts: [BOT_CLOSED, said({ kind: 'revived' }), BOT_CLOSED], events: on(1, 20) }, []],
+
   ['not planned is final', { acts: [writer.close('not_planned')], events: on(4, 999) }, []],
 
   ['silence after a merge verifies it', { acts: MERGED, day: 2 }, ['verified']],
@@ -157,8 +192,39 @@ test.each<[string, Case, string[]]>([
     ['regression with a card'],
   ],
   ['one without it is not', { acts: MERGED, events: on(4, 3, REVISION), hasFix: false }, []],
-  ['an unknown one is, after the grace', { acts: MERGED, events: on(4) }, ['regression with a card']],
-  ['and not before', { acts: MERGED, events: on(2), day: 2 }, []],
+  ['an unknown one is, if the error had stopped', { acts: MERGED, events: on(4) }, ['regression with a card']],
+  [
+    'or was called verified',
+    { acts: [MERGED, said({ kind: 'verified', pull: 2 })], events: on(2) },
+    ['regression with a card'],
+  ],
+  ['not over a weekend', { acts: MERGED, events: on(3), day: 3 }, []],
+  ['and not if it never stopped', { acts: MERGED, events: DAILY.slice(0, 6), day: 6 }, []],
+  [
+    "a person's pull request is followed alike",
+    { acts: [OTHERS_MERGE, COMPLETED], events: on(1, 3, REVISION), hasFix: true },
+    ['regression with a card'],
+  ],
+  ['and so is a commit', { acts: [writer.closeByCommit('fix')], day: 2 }, ['verified']],
+  [
+    'code that was found right, and fails, reopens it',
+    { acts: FOUND_RIGHT, events: on(1, 3, REVISION), hasFix: true },
+    ['regression with a card'],
+  ],
+  ['older code does not', { acts: FOUND_RIGHT, events: on(1, 3, REVISION), hasFix: false }, []],
+  [
+    'an error that goes on for a week has a fix that is not deployed',
+    { acts: MERGED, events: DAILY, day: 8 },
+    ['undeployed with a card'],
+  ],
+  [
+    'also from an older revision',
+    { acts: MERGED, events: on(8, 3, REVISION), hasFix: false, day: 8 },
+    ['undeployed with a card'],
+  ],
+  ['that is said once', { acts: [MERGED, said({ kind: 'undeployed', pull: 2 })], events: DAILY, day: 8 }, []],
+  ['a new bug in the fixed function is linked', { acts: MERGED, successor: 4, day: 2 }, ['moved']],
+  ['and the fix is never verified', { acts: [MERGED, said({ kind: 'moved', pull: 2, to: 4 })], day: 30 }, []],
 ])('%s', (_name, situation, steps) => {
   expect(stepsIn(situation)).toEqual(steps);
 });

@@ -1,15 +1,22 @@
 import { z } from 'zod';
-import type { PullActivity, Review } from '../../issue/types.ts';
-import { type Actors, userSchema } from './actors.ts';
-import { commitSchema, isOwnCommit } from './commits.ts';
+import type { PullActivity, Remark } from '../../issue/types.ts';
+import { type Actors, type User, userSchema } from './actors.ts';
+import { type Commit, commitSchema, isOwnCommit, makerOf } from './commits.ts';
 import type { RepoApi } from './repo-api.ts';
 import { readTimeline, type TimelineEntry } from './timeline.ts';
 import { instant } from './transport.ts';
 
-/** A review that only comments leaves the reviewer's earlier verdict standing. */
-const VERDICTS = ['APPROVED', 'CHANGES_REQUESTED', 'DISMISSED'];
+const reviewSchema = z.object({
+  id: z.number(),
+  user: userSchema,
+  state: z.string(),
+  body: z.string().nullish(),
+  commit_id: z.string().nullish(),
+  submitted_at: instant.nullish(),
+});
+type Review = z.infer<typeof reviewSchema>;
 
-const reviewSchema = z.object({ id: z.number(), user: userSchema, state: z.string(), body: z.string().nullish() });
+/** Every line comment belongs to a review, even a single one or a reply. */
 const lineCommentSchema = z.object({
   pull_request_review_id: z.number().nullable(),
   path: z.string(),
@@ -18,58 +25,87 @@ const lineCommentSchema = z.object({
   body: z.string(),
 });
 
-type RawReview = z.infer<typeof reviewSchema>;
+/** `@logmend why?`, `/logmend` or a line that starts `logmend, please`. Quoted lines address nobody. */
+function addresses(text: string, botLogin: string): boolean {
+  const names = `(?:logmend|${botLogin.replace(/\[bot\]$/, '').replace(/[^\w-]/g, '')})`;
+  return new RegExp(`(?:(?:^|\\s)@|^/)${names}(?![\\w/-])|^${names}[,:]`, 'im').test(text.replace(/^\s*>.*$/gm, ''));
+}
 
-const readReviews = (api: RepoApi, number: number): Promise<RawReview[]> =>
+/** An account that GitHub cannot name may be a person's. */
+const isPerson = (user: User): boolean => user?.type !== 'Bot';
+
+const readReviews = (api: RepoApi, number: number): Promise<Review[]> =>
   api.list('/pulls/{number}/reviews', z.array(reviewSchema), { number });
 
-const approves = ({ state }: RawReview): boolean => state === 'APPROVED';
+const approves = ({ state }: Review): boolean => state === 'APPROVED';
 
 export async function isApproved(api: RepoApi, number: number): Promise<boolean> {
   return (await readReviews(api, number)).some(approves);
 }
 
-async function readChangeRequests(
+async function readRemarks(
   api: RepoApi,
   actors: Actors,
-  number: number,
-  reviews: RawReview[],
-): Promise<Review[]> {
-  const verdicts = reviews.filter(({ state }) => VERDICTS.includes(state));
-  const latest = new Map(verdicts.map((review) => [review.user?.id, review]));
-  const requests = [...latest.values()].filter(({ state }) => state === 'CHANGES_REQUESTED');
-  if (requests.length === 0) return [];
-
-  const comments = await api.list('/pulls/{number}/comments', z.array(lineCommentSchema), { number });
-  return Promise.all(
-    requests.map(async ({ id, user, body }) => {
-      const notes = comments
-        .filter((comment) => comment.pull_request_review_id === id)
-        .map((comment) => `${comment.path}:${comment.line ?? comment.original_line ?? 1} ${comment.body}`);
-      return { author: await actors.describe(user), text: [body, ...notes].filter(Boolean).join('\n\n') };
-    }),
+  { number, timeline, reviews }: { number: number; timeline: TimelineEntry[]; reviews: Review[] },
+): Promise<Remark[]> {
+  const lineComments =
+    reviews.length > 0 ? await api.list('/pulls/{number}/comments', z.array(lineCommentSchema), { number }) : [];
+  const reviewed = reviews.flatMap(({ id, user, state, body, submitted_at: at }) => {
+    const lines = lineComments
+      .filter((comment) => comment.pull_request_review_id === id)
+      .map((comment) => `${comment.path}:${comment.line ?? comment.original_line ?? 1} ${comment.body}`);
+    const text = [body, ...lines].filter(Boolean).join('\n\n');
+    return at && state !== 'DISMISSED' ? { user, at, text, demands: state === 'CHANGES_REQUESTED' } : [];
+  });
+  const commented = timeline.flatMap((entry) =>
+    entry.event === 'commented'
+      ? { user: entry.actor, at: entry.created_at, text: entry.body ?? '', demands: false }
+      : [],
   );
+  const { botLogin } = await api.grant.get();
+  const remarks: Remark[] = [];
+  for (const { user, at, text, demands } of [...reviewed, ...commented].sort((a, b) => a.at - b.at)) {
+    const author = await actors.describe(user);
+    if (author.kind !== 'self') remarks.push({ author, at, text, asks: demands || addresses(text, botLogin) });
+  }
+  return remarks;
 }
+
+/** A merge of anything but the base brings commits of its own into the list. */
+const changesCode = (commit: Commit): boolean => commit.parents.length < 2 && isPerson(makerOf(commit));
 
 export async function readActivity(api: RepoApi, actors: Actors, number: number): Promise<PullActivity> {
   const selfId = await actors.selfId();
   const timeline = await readTimeline(api, number);
   const commits = await api.list('/pulls/{number}/commits', z.array(commitSchema), { number });
   const reviews = await readReviews(api, number);
-  const own = commits.filter((commit) => isOwnCommit(commit, selfId));
-  const byOthers = (kind: TimelineEntry['event']): boolean =>
-    timeline.some(({ event, actor }) => event === kind && actor?.id !== selfId);
-  const openedAt = async (): Promise<number> =>
-    (await api.get('/pulls/{number}', z.object({ created_at: instant }), { number })).created_at;
+
+  const entries = (kind: TimelineEntry['event']): TimelineEntry[] => timeline.filter(({ event }) => event === kind);
+  const lastOwn = commits.findLastIndex((commit) => isOwnCommit(commit, selfId));
+  const earlier = commits.slice(0, Math.max(lastOwn, 0)).map(({ sha }) => sha);
+  const approvals = reviews.filter(approves);
+  const turn = timeline.findLast(({ event }) => event === 'closed' || event === 'reopened');
+  const actorsOnIt = [
+    ...timeline.flatMap(({ event, actor }) => (event === 'cross-referenced' ? [] : [actor])),
+    ...reviews.map(({ user }) => user),
+    ...commits.map(makerOf),
+  ];
   return {
-    pushedByOthers: own.length < commits.length || byOthers('head_ref_force_pushed'),
-    pushedAt: own.at(-1)?.commit.committer.date ?? (await openedAt()),
-    draftedByOthers: byOthers('convert_to_draft'),
-    reviewRequested: timeline.some(({ event }) => event === 'review_requested'),
-    approved: reviews.some(approves),
-    changeRequests: await readChangeRequests(api, actors, number, reviews),
+    changedByPerson: commits.some(changesCode) || entries('head_ref_force_pushed').some(({ actor }) => isPerson(actor)),
+    touched: approvals.length > 0 || actorsOnIt.some(isPerson),
+    pushedAt: commits.at(-1)?.commit.committer.date ?? 0,
+    ownPushAt: commits[lastOwn]?.commit.committer.date ?? 0,
+    draftedByOthers: entries('convert_to_draft').some(({ actor }) => actor?.id !== selfId),
+    reviewRequested: timeline.some((entry) => entry.event === 'review_requested' && isPerson(entry.requested_reviewer)),
+    approved: approvals.length > 0,
+    approvalIsOutdated: approvals.length > 0 && approvals.every(({ commit_id }) => earlier.includes(commit_id ?? '')),
+    closedBy: turn?.event === 'closed' ? (await actors.describe(turn.actor)).kind : undefined,
+    reopened: entries('reopened').length > 0,
+    remarks: await readRemarks(api, actors, { number, timeline, reviews }),
     ownComments: timeline.flatMap((entry) =>
-      entry.event === 'commented' && entry.actor?.id === selfId ? (entry.body ?? '') : [],
+      entry.event === 'commented' && entry.actor?.id === selfId
+        ? { id: entry.id, at: entry.created_at, body: entry.body ?? '' }
+        : [],
     ),
   };
 }

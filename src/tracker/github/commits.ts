@@ -1,21 +1,28 @@
 import { z } from 'zod';
 import type { NewCommit } from '../tracker.ts';
-import { type Actors, userSchema } from './actors.ts';
+import { type Actors, type User, userSchema } from './actors.ts';
 import type { RepoApi } from './repo-api.ts';
 import { hasStatus, instant } from './transport.ts';
 
 const shaSchema = z.object({ sha: z.string() });
 
 export const commitSchema = z.object({
+  sha: z.string(),
+  parents: z.array(z.unknown()).default([]),
   author: userSchema,
   committer: userSchema,
   commit: z.object({ committer: z.object({ name: z.string(), date: instant }) }),
 });
 
-/** A person who amends or rebases our commit leaves its author, but becomes its committer. */
-export function isOwnCommit({ author, committer, commit }: z.infer<typeof commitSchema>, selfId: number): boolean {
-  return author?.id === selfId && (committer?.id === selfId || /^GitHub( Enterprise)?$/.test(commit.committer.name));
+export type Commit = z.infer<typeof commitSchema>;
+
+/** Whoever amends or rebases a commit leaves its author, but becomes its committer. GitHub commits for the author. */
+export function makerOf({ author, committer, commit }: Commit): User {
+  return /^GitHub( Enterprise)?$/.test(commit.committer.name) ? author : committer;
 }
+
+export const isOwnCommit = (commit: Commit, selfId: number): boolean =>
+  commit.author?.id === selfId && makerOf(commit)?.id === selfId;
 
 export async function tipOf(api: RepoApi, branch: string): Promise<string | undefined> {
   const found = await api.find('/git/ref/{ref}', z.object({ object: shaSchema }), { ref: `heads/${branch}` });

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { markerOnly } from '../../issue/markers.ts';
 import { type Closing, closeReasonSchema, type Issue, type IssueSummary } from '../../issue/types.ts';
 import { type Actors, BOT_ID, botIdSchema, userSchema } from './actors.ts';
+import { readOtherPulls } from './other-pulls.ts';
 import { REPLICA_LAG, type RepoApi } from './repo-api.ts';
 import { readTimeline, toEvents } from './timeline.ts';
 import { hasStatus, instant, unless } from './transport.ts';
@@ -26,7 +28,7 @@ export const issueSchema = z.object({
 });
 type RawIssue = z.infer<typeof issueSchema>;
 
-/** REST does not tell who edited a body. */
+/** REST does not tell who edited a body. An edit's `diff` is the whole text, and the last edit listed is the creation. */
 const EDITORS = `query Editors($owner: String!, $repo: String!, $number: Int!) {
   repository(owner: $owner, name: $repo) {
     hasIssuesEnabled
@@ -34,14 +36,18 @@ const EDITORS = `query Editors($owner: String!, $repo: String!, $number: Int!) {
       lastEditedAt
       editor { ${BOT_ID} }
       userContentEdits(first: 100) { nodes { editor { ${BOT_ID} } } }
+      created: userContentEdits(last: 1) { nodes { diff deletedAt editor { ${BOT_ID} } } }
     }
   }
 }`;
+const revisionSchema = z.object({ diff: z.string().nullish(), deletedAt: z.string().nullish(), editor: botIdSchema });
 const editsSchema = z.object({
   lastEditedAt: z.string().nullable(),
   editor: botIdSchema,
   userContentEdits: z.object({ nodes: z.array(z.object({ editor: botIdSchema })) }).nullable(),
+  created: z.object({ nodes: z.array(revisionSchema) }).nullish(),
 });
+type Edits = z.infer<typeof editsSchema>;
 const editorsSchema = z.object({
   repository: z.object({ hasIssuesEnabled: z.boolean(), issue: editsSchema.nullable() }).nullable(),
 });
@@ -93,16 +99,27 @@ export async function listIssues(api: RepoApi, actors: Actors, since?: number): 
   return [...own.values()];
 }
 
-/** The ids of the bots that edited the body, with undefined for each person. Undefined: there is no such issue. */
-async function readEditors(api: RepoApi, number: number): Promise<unknown[] | undefined> {
+/** Undefined: there is no such issue. */
+async function readEditors(api: RepoApi, number: number): Promise<Edits | undefined> {
   const { repository } = await api.query(EDITORS, editorsSchema, { number });
   if (!repository?.hasIssuesEnabled) {
     const { owner, repo } = await api.grant.get();
     throw new Error(`The issues of ${owner}/${repo} are switched off, or out of the GitHub App's reach.`);
   }
-  if (!repository.issue) return undefined;
-  const { lastEditedAt, editor, userContentEdits } = repository.issue;
-  return [...(lastEditedAt ? [editor] : []), ...(userContentEdits?.nodes ?? []).map((edit) => edit.editor)];
+  return repository.issue ?? undefined;
+}
+
+/** The body as its author wrote it. An editor is a bot's id, or undefined for a person. */
+function ownBody(raw: RawIssue, edits: Edits): Pick<Issue, 'body' | 'editedBy' | 'bodyIsLost'> {
+  const { lastEditedAt, editor, userContentEdits, created } = edits;
+  const editors = [...(lastEditedAt ? [editor] : []), ...(userContentEdits?.nodes ?? []).map((edit) => edit.editor)];
+  const others = editors.filter((id) => id !== raw.user?.id);
+  const body = raw.body ?? '';
+  if (others.length === 0) return { body };
+  const editedBy = others.every(Boolean) ? 'bot' : 'person';
+  const [first] = created?.nodes ?? [];
+  if (first?.diff && !first.deletedAt && first.editor === raw.user?.id) return { body: first.diff, editedBy };
+  return { body: markerOnly(body), editedBy, bodyIsLost: true };
 }
 
 /**
@@ -146,7 +163,9 @@ export async function getIssue(api: RepoApi, actors: Actors, number: number): Pr
   if (!editors) throw new Error(`GitHub does not yet show who edited ${raw.html_url}`);
   return {
     ...toSummary(raw),
-    editedByOthers: editors.some((editor) => editor !== raw.user?.id),
+    ...ownBody(raw, editors),
+    assignees: (raw.assignees ?? []).flatMap((user) => (user?.id === raw.user?.id ? [] : (user?.login ?? 'ghost'))),
+    otherPulls: await readOtherPulls(api, actors, raw, entries),
     timeline: await toEvents(entries, actors),
     duplicateOf: await readOriginal(api, raw),
   };

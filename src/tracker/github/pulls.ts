@@ -9,7 +9,7 @@ import { isOwnedBy, seeingFork } from './fork.ts';
 import type { RepoApi } from './repo-api.ts';
 import { instant, type Params, unless } from './transport.ts';
 
-const pullSchema = z.object({
+export const pullSchema = z.object({
   number: z.number(),
   node_id: z.string(),
   html_url: z.string(),
@@ -23,6 +23,8 @@ const pullSchema = z.object({
   closed_at: instant.nullable(),
   merged_at: instant.nullable(),
   merge_commit_sha: z.string().nullish(),
+  /** Null while GitHub works it out, which asking sets off. */
+  mergeable: z.boolean().nullish(),
 });
 type RawPull = z.infer<typeof pullSchema>;
 
@@ -69,6 +71,7 @@ function toPull(raw: RawPull): Pull {
     endedAt: raw.merged_at ?? raw.closed_at ?? undefined,
     // Before the merge, this field names a trial merge that is on no branch.
     mergeCommit: merged ? (raw.merge_commit_sha ?? undefined) : undefined,
+    conflicts: raw.state === 'open' && raw.mergeable === false,
   };
 }
 
@@ -106,6 +109,12 @@ async function openFromFork(api: RepoApi, fork: RepoApi, branch: string, pull: N
   return openPull(await seeingFork(api, fork), head, pull);
 }
 
+async function readDiff(api: RepoApi, number: number): Promise<string> {
+  const fileSchema = z.object({ filename: z.string(), patch: z.string().optional() });
+  const files = await api.list('/pulls/{number}/files', z.array(fileSchema), { number });
+  return files.map(({ filename, patch = '' }) => `--- a/${filename}\n+++ b/${filename}\n${patch}`).join('\n');
+}
+
 async function markReady(api: RepoApi, number: number): Promise<void> {
   const { draft, node_id: id } = await api.get('/pulls/{number}', pullSchema, { number });
   if (draft) await api.mutate(MARK_READY, z.object({ markPullRequestReadyForReview: z.object({}) }), { id });
@@ -140,6 +149,7 @@ export function githubPulls(api: RepoApi, actors: Actors, apiOf: (head: Head) =>
         actors,
       ),
     activity: (number) => readActivity(api, actors, number),
+    diff: (number) => readDiff(api, number),
     createBranch: async (head, commit) => createBranch(await apiOf(head), actors, head.branch, commit),
     advanceBranch: async (head, commit, number) =>
       advanceBranch(await apiOf(head), head.branch, commit, () => isApproved(api, number)),
@@ -147,6 +157,9 @@ export function githubPulls(api: RepoApi, actors: Actors, apiOf: (head: Head) =>
       head.forkOwner
         ? openFromFork(api, await apiOf(head), head.branch, pull)
         : openPull(api, { head: head.branch }, pull),
+    async close(number) {
+      await api.change('PATCH', '/pulls/{number}', { number, state: 'closed' });
+    },
     markReady: (number) => markReady(api, number),
     requestReview: (number, reviewers) => requestReview(api, number, reviewers),
     checks: (ref) => readChecks(api, ref),

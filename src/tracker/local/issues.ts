@@ -78,13 +78,12 @@ export function localIssues({ store, now, upstream, onWrite, actor = SELF }: Loc
 
   async function get(number: number): Promise<Issue | 'foreign' | undefined> {
     const record = await recordOf(number).read();
-    const base =
-      number < first ? await upstream?.get(number) : record && { ...record.base, editedByOthers: false, timeline: [] };
+    const base = number < first ? await upstream?.get(number) : record && { ...record.base, timeline: [] };
     if (base === undefined || base === 'foreign') return base;
-    return {
-      ...overlay(base, record),
-      timeline: [...base.timeline, ...(record?.events ?? [])].sort((a, b) => a.at - b.at),
-    };
+    const events = record?.events ?? [];
+    const editedHere = new Set(events.flatMap((event) => (event.type === 'commented' ? event.id : [])));
+    const real = base.timeline.filter((event) => event.type !== 'commented' || !editedHere.has(event.id));
+    return { ...overlay(base, record), timeline: [...real, ...events].sort((a, b) => a.at - b.at) };
   }
 
   async function change(
@@ -139,10 +138,13 @@ export function localIssues({ store, now, upstream, onWrite, actor = SELF }: Loc
         ...events,
         { ...stamp(), type: 'commented', id: -1 - events.length, body },
       ]),
+    // The edit of a real comment is kept as a local one, which hides it.
     editComment: (number, id, body) =>
-      change('update', number, (events) =>
-        events.map((event) => (event.type === 'commented' && event.id === id ? { ...event, body } : event)),
-      ),
+      change('update', number, (events) => {
+        const isIt = (event: TimelineEvent): boolean => event.type === 'commented' && event.id === id;
+        if (!events.some(isIt)) return [...events, { ...stamp(), type: 'commented', id, body }];
+        return events.map((event) => (isIt(event) ? { ...event, body } : event));
+      }),
     addLabel: (number, label) => append('label', number, { ...stamp(), type: 'labeled', label }),
     removeLabel: (number, label) => append('unlabel', number, { ...stamp(), type: 'unlabeled', label }),
     close: (number, reason) => append('close', number, { ...stamp(), type: 'closed', reason }),

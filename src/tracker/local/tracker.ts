@@ -32,7 +32,9 @@ function readOnlyPulls(upstream?: Pulls): Pulls {
     get: async (number) => upstream?.get(number),
     from: async (head) => (await upstream?.from(head)) ?? [],
     listOpen: async () => (await upstream?.listOpen()) ?? [],
-    activity: refuse,
+    activity: (number) => upstream?.activity(number) ?? refuse(),
+    diff: (number) => upstream?.diff(number) ?? refuse(),
+    close: refuse,
     checks: refuse,
     failureOutput: refuse,
     createBranch: refuse,
@@ -77,8 +79,7 @@ export function folderTracker(checkout: () => Promise<Workspace>, options: Optio
     facts: async () => ({ public: false, archived: false, hasIssues: true, defaultBranch: 'HEAD' }),
     code: {
       checkout,
-      // A person applies each patch, which is the review.
-      requiresReview: async () => true,
+      requiresReview: async () => false,
       contains: async () => undefined,
       blame: async () => undefined,
     },

@@ -92,14 +92,28 @@ export class Git {
 
   /** Oldest first. */
   log(...range: string[]) {
-    const records = this.run(['log', '--reverse', '--format=%H%x1f%T%x1f%ae%x1f%ce%x1f%cn%x1f%ct%x1f%B%x1e', ...range]);
+    const records = this.run([
+      'log',
+      '--reverse',
+      '--format=%H%x1f%T%x1f%ae%x1f%ce%x1f%cn%x1f%ct%x1f%P%x1f%B%x1e',
+      ...range,
+    ]);
     return records
       .split('\x1e')
       .slice(0, -1)
       .map((record) => {
-        const [sha, tree, author, committer, committerName, time, message] = record.trim().split('\x1f');
+        const [sha, tree, author, committer, committerName, time, parents, message] = record.trim().split('\x1f');
         const [authorId, committerId] = [author, committer].map((email) => Number.parseInt(email, 10));
-        return { sha, tree, authorId, committerId, committerName, at: Number(time) * 1000, message };
+        return {
+          sha,
+          tree,
+          authorId,
+          committerId,
+          committerName,
+          at: Number(time) * 1000,
+          parents: parents.split(' '),
+          message,
+        };
       });
   }
 }

@@ -23,12 +23,14 @@ function editors({ repo, token, variables, notFound }: Operation) {
   if (!issue) return { hasIssuesEnabled: hasIssues, issue: notFound() };
   // Once a body is edited, its first version counts as an edit by the author. The newest comes first.
   const edits = issue.editors.length > 0 ? [issue.user, ...issue.editors].reverse() : [];
+  const revision = { diff: issue.firstBody, deletedAt: issue.firstBody === null ? iso(issue.updatedAt) : null };
   return {
     hasIssuesEnabled: hasIssues,
     issue: {
       lastEditedAt: edits.length > 0 ? iso(issue.updatedAt) : null,
       editor: actorNode(edits[0]),
       userContentEdits: { nodes: edits.slice(0, 100).map((user) => ({ editor: actorNode(user) })) },
+      created: { nodes: edits.slice(-1).map((user) => ({ editor: actorNode(user), ...revision })) },
     },
   };
 }
@@ -38,6 +40,13 @@ function original({ repo, token, variables }: Operation) {
   const picked = repo.item(Number(variables.number)).original;
   const duplicateOf = picked ? { number: picked.number, repository: { id: `${picked.repo.id}` } } : null;
   return { id: `${repo.id}`, issue: { duplicateOf } };
+}
+
+function linked({ repo, token, variables }: Operation) {
+  demand(token, 'pull_requests:read');
+  const numbers = repo.item(Number(variables.number)).linked;
+  const nodes = numbers.map((number) => ({ number, url: `${repo.github.url}/${repo.name}/pull/${number}` }));
+  return { issue: { closedByPullRequestsReferences: { nodes } } };
 }
 
 function fromBranch({ repo, token, variables }: Operation) {
@@ -91,7 +100,14 @@ function markReady(github: GitHubState, token: Token, id: string) {
   return { markPullRequestReadyForReview: { clientMutationId: null } };
 }
 
-const QUERIES = { Editors: editors, Original: original, FromBranch: fromBranch, Blame: blame, Workflows: workflows };
+const QUERIES = {
+  Editors: editors,
+  Original: original,
+  Linked: linked,
+  FromBranch: fromBranch,
+  Blame: blame,
+  Workflows: workflows,
+};
 
 /** Answers logmend's operations by name. Their text is checked against GitHub's schema by a test. */
 export function graphql(github: GitHubState, token: Token, body: { query: string; variables: Record<string, string> }) {

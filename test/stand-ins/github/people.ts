@@ -1,4 +1,5 @@
-import type { Files } from './git.ts';
+import { git, scratch, writeFiles } from '../../support/process.ts';
+import { type Files, WEB_FLOW } from './git.ts';
 import type { NewPull, Repo } from './repo.ts';
 import type { Review } from './state.ts';
 
@@ -32,7 +33,15 @@ export function person(repo: Repo, login: string, role: Role) {
   }
 
   function review(number: number, state: Review['state'], body = '', comments: Review['comments'] = []) {
-    const given = { id: github.nextId(), user, state, body, comments };
+    const given = {
+      id: github.nextId(),
+      user,
+      state,
+      body,
+      comments,
+      at: github.now(),
+      commit: repo.pull(number).pull.head,
+    };
     repo.pull(number).pull.reviews.push(given);
     record(number, { event: 'reviewed', body });
     return given;
@@ -81,8 +90,31 @@ export function person(repo: Repo, login: string, role: Role) {
     },
     requestReview(number: number, who: string) {
       repo.pull(number).pull.reviewers.push(who);
-      record(number, { event: 'review_requested' });
+      record(number, { event: 'review_requested', subject: github.user(who) });
     },
+    /** The "Update branch" button. */
+    updateBranch(number: number) {
+      const { git } = repo;
+      const { head, base, branch } = repo.pull(number).pull;
+      const by = { author: user, committer: WEB_FLOW, at: github.now() };
+      const tree = git.run(['merge-tree', '--write-tree', head, base]);
+      repo.setBranch(user, branch, git.commit(tree, [head, git.tip(base) as string], `Merge ${base}`, by));
+    },
+    /** `git am` in a clone, and a push to the default branch. */
+    applyPatch(mail: string) {
+      const [clone, { defaultBranch }] = [scratch(), repo.settings];
+      git(clone, 'clone', '--quiet', '--shared', repo.git.dir, '.');
+      writeFiles(clone, { '.git/fix.patch': mail });
+      git(clone, 'am', '--quiet', '.git/fix.patch');
+      repo.git.run(['fetch', '--quiet', clone, defaultBranch]);
+      repo.setBranch(user, defaultBranch, repo.git.resolve('FETCH_HEAD'));
+    },
+    /** Links a pull request to an issue in the side bar. */
+    link(number: number, pull: number) {
+      repo.item(number).linked.push(pull);
+      record(number, { event: 'connected' });
+    },
+    deleteFirstRevision: (number: number) => Object.assign(repo.item(number), { firstBody: null }),
     /** Gives the merge commit. */
     merge: (number: number) => repo.merge(user, number),
     deleteAccount: () => Object.assign(user, { deleted: true }),

@@ -1,7 +1,7 @@
 import type { Repo } from './repo.ts';
 import { type Call, checkText, created, listing, paged, type Route } from './route.ts';
 import { invalid, refuse, sameName } from './state.ts';
-import { commitView, pullView, userView } from './views.ts';
+import { commitView, iso, pullView, userView } from './views.ts';
 
 const pullOf = ({ repo, params }: Call) => repo.pull(Number(params.pull_number));
 
@@ -37,14 +37,37 @@ function requestReviewers(call: Call) {
 
 function listCommits(call: Call) {
   const { pull } = pullOf(call);
-  return paged(call, call.repo.git.log(`${pull.baseCommit}..${pull.head}`)).map((commit) =>
+  return paged(call, call.repo.git.log(pull.head, `^${pull.baseCommit}`, `^${pull.base}`)).map((commit) =>
     commitView(pull.headRepo, commit),
   );
 }
 
 function listReviews(call: Call) {
   const { reviews } = pullOf(call).pull;
-  return paged(call, reviews).map(({ id, user, state, body }) => ({ id, user: userView(user), state, body }));
+  return paged(call, reviews).map(({ id, user, state, body, at, commit }) => {
+    return { id, user: userView(user), state, body, submitted_at: iso(at), commit_id: commit };
+  });
+}
+
+/** Only a single pull request says whether it can be merged. */
+function getPull(call: Call) {
+  const item = pullOf(call);
+  return { ...pullView(call.repo, item), mergeable: item.state === 'open' ? !call.repo.conflicts(item.pull) : null };
+}
+
+function updatePull(call: Call) {
+  call.repo.setState(call.github.bot, pullOf(call), call.body.state);
+  return pullView(call.repo, pullOf(call));
+}
+
+function listFiles(call: Call) {
+  const { baseCommit, head } = pullOf(call).pull;
+  const diff = (...more: string[]) => call.repo.git.run(['diff', `${baseCommit}...${head}`, ...more]);
+  const names = diff('--name-only').split('\n');
+  return paged(call, names).map((filename) => ({
+    filename,
+    patch: diff('--', filename).replace(/^[\s\S]*?(?=^@@)/m, ''),
+  }));
 }
 
 function listLineComments(call: Call) {
@@ -61,7 +84,9 @@ function listPulls(call: Call) {
 export const PULL_ROUTES: Route[] = [
   ['GET /pulls', 'pull_requests:read', listPulls],
   ['POST /pulls', 'pull_requests:write', createPull],
-  ['GET /pulls/{pull_number}', 'pull_requests:read', (call) => pullView(call.repo, pullOf(call))],
+  ['GET /pulls/{pull_number}', 'pull_requests:read', getPull],
+  ['PATCH /pulls/{pull_number}', 'pull_requests:write', updatePull],
+  ['GET /pulls/{pull_number}/files', 'pull_requests:read', listFiles],
   ['GET /pulls/{pull_number}/commits', 'pull_requests:read', listCommits],
   ['GET /pulls/{pull_number}/reviews', 'pull_requests:read', listReviews],
   ['GET /pulls/{pull_number}/comments', 'pull_requests:read', listLineComments],

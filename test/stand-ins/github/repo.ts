@@ -4,6 +4,7 @@ import {
   type GitHubState,
   type Issue,
   invalid,
+  type PullState,
   refuse,
   sameName,
   type TimelineEntry,
@@ -140,12 +141,35 @@ export class Repo {
       updatedAt: at,
       timeline: [],
       editors: [],
+      firstBody: fields.body,
+      linked: [],
       versions: [],
     };
     this.items.push(issue);
     this.touch(issue, at);
     for (const label of fields.labels) this.addLabel(user, issue, label, at);
+    this.#crossReference(user, issue, fields.body, at);
     return issue;
+  }
+
+  /** A mention shows in the other's timeline, and does not count as an update of it. */
+  #crossReference(actor: User, item: Issue, text: string, at: number) {
+    for (const [, number] of text.matchAll(/(?<![\w/])#(\d+)/g)) {
+      const { timeline } = this.items[Number(number) - 1] ?? item;
+      if (timeline === item.timeline || timeline.some(({ source }) => source?.item === item)) continue;
+      timeline.push({ id: this.github.nextId(), event: 'cross-referenced', actor, at, source: { repo: this, item } });
+    }
+  }
+
+  #closedBy(text: string) {
+    const numbers = [...text.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi)].map(([, n]) =>
+      Number(n),
+    );
+    return this.issues.filter(({ number }) => numbers.includes(number));
+  }
+
+  conflicts({ base, head }: PullState) {
+    return this.git.attempt(['merge-tree', '--write-tree', base, head]) === undefined;
   }
 
   touch(issue: Issue, at = this.github.now()) {
@@ -156,6 +180,7 @@ export class Repo {
   record(actor: User, issue: Issue, entry: Omit<TimelineEntry, 'id' | 'actor' | 'at'>, at = this.github.now()) {
     const recorded = { ...entry, id: this.github.nextId(), actor, at };
     issue.timeline.push(recorded);
+    if (entry.event === 'commented') this.#crossReference(actor, issue, entry.body ?? '', at);
     this.touch(issue, at);
     return recorded;
   }
@@ -176,18 +201,26 @@ export class Repo {
   }
 
   /** The reason is ignored unless the state changes. */
-  setState(actor: User, issue: Issue, state: Issue['state'], reason = 'completed', at = this.github.now()) {
+  setState(
+    actor: User,
+    issue: Issue,
+    state: Issue['state'],
+    reason = 'completed',
+    at = this.github.now(),
+    commit?: string,
+  ) {
     if (issue.state === state) return;
     const closed = state === 'closed';
     Object.assign(issue, { state, reason: closed ? reason : 'reopened', closedAt: closed ? at : undefined });
     const event = closed ? 'closed' : 'reopened';
-    this.record(actor, issue, { event, reason: issue.reason === 'completed' ? undefined : issue.reason }, at);
+    this.record(actor, issue, { event, commit, reason: issue.reason === 'completed' ? undefined : issue.reason }, at);
   }
 
   edit(actor: User, issue: Issue, { title = issue.title, body = issue.body }) {
     const rename = { from: issue.title, to: title };
     if (body !== issue.body) issue.editors.push(actor);
     Object.assign(issue, { title, body });
+    this.#crossReference(actor, issue, body, this.github.now());
     if (rename.from === title) this.touch(issue);
     else this.record(actor, issue, { event: 'renamed', rename });
   }
@@ -200,8 +233,12 @@ export class Repo {
     );
   }
 
-  /** Open pull requests follow their branch, and close when it is deleted. */
+  /** Open pull requests follow their branch, and close when it is deleted. A commit's keywords act on the default branch. */
   setBranch(actor: User, branch: string, commit: string | undefined) {
+    if (commit && branch === this.settings.defaultBranch && this.items.length > 0) {
+      for (const { sha, message } of this.git.log(`${branch}..${commit}`))
+        for (const issue of this.#closedBy(message)) this.setState(actor, issue, 'closed', 'completed', undefined, sha);
+    }
     this.git.run(['update-ref', ...(commit ? [`refs/heads/${branch}`, commit] : ['-d', `refs/heads/${branch}`])]);
     for (const { repo, item } of this.#openPullsFrom(branch)) {
       if (!commit) repo.setState(actor, item, 'closed');
@@ -239,10 +276,8 @@ export class Repo {
     this.record(actor, item, { event: 'merged' });
     this.setState(actor, item, 'closed');
     if (pull.base !== this.settings.defaultBranch) return pull.mergeCommit;
-    for (const [, closes] of item.body.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi)) {
-      const issue = this.issues.find((candidate) => candidate.number === Number(closes));
-      if (issue) this.setState(actor, issue, 'closed');
-    }
+    const linked = this.issues.filter((issue) => issue.linked.includes(number));
+    for (const issue of [...this.#closedBy(item.body), ...linked]) this.setState(actor, issue, 'closed');
     return pull.mergeCommit;
   }
 }

@@ -20,6 +20,9 @@ export interface TimelineEntry {
   label?: string;
   reason?: string | null;
   subject?: User;
+  /** The commit that closed it, or the issue or pull request that mentions it. */
+  commit?: string;
+  source?: { repo: Repo; item: Issue };
   rename?: { from: string; to: string };
 }
 
@@ -28,6 +31,8 @@ export interface Review {
   user: User;
   state: 'APPROVED' | 'CHANGES_REQUESTED' | 'COMMENTED' | 'DISMISSED';
   body: string;
+  at: number;
+  commit: string;
   comments: { path: string; line: number; body: string }[];
 }
 
@@ -60,6 +65,10 @@ export interface Issue {
   closedAt?: number;
   timeline: TimelineEntry[];
   editors: User[];
+  /** The body before any edit. Null once someone has deleted that revision. */
+  firstBody: string | null;
+  /** The pull requests that were linked to it by hand. */
+  linked: number[];
   /** What it looked like after each change, for listings that lag. */
   versions: Issue[];
   gone?: 'deleted' | 'transferred';

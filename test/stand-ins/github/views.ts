@@ -64,8 +64,27 @@ export function pullView(repo: Repo, item: Issue) {
   };
 }
 
-export function entryView({ id, event, actor, at, body, label, reason, subject, rename }: TimelineEntry) {
+function sourceView({ repo, item }: NonNullable<TimelineEntry['source']>) {
+  const view = issueView(repo, item);
+  const merged_at = item.pull?.mergeCommit ? iso(item.closedAt) : null;
+  return { type: 'issue', issue: { ...view, pull_request: view.pull_request && { ...view.pull_request, merged_at } } };
+}
+
+export function entryView({
+  id,
+  event,
+  actor,
+  at,
+  body,
+  label,
+  reason,
+  subject,
+  rename,
+  commit,
+  source,
+}: TimelineEntry) {
   if (event === 'reviewed') return { id, event, user: userView(actor), body, submitted_at: iso(at) };
+  if (source) return { event, actor: userView(actor), created_at: iso(at), source: sourceView(source) };
   return {
     id,
     event,
@@ -74,7 +93,8 @@ export function entryView({ id, event, actor, at, body, label, reason, subject, 
     ...(event === 'commented' && { user: userView(actor), body }),
     label: label && { name: label },
     state_reason: reason,
-    assignee: subject && userView(subject),
+    [event === 'review_requested' ? 'requested_reviewer' : 'assignee']: subject && userView(subject),
+    commit_id: commit,
     rename,
   };
 }
@@ -83,6 +103,7 @@ export function commitView(repo: Repo, commit: ReturnType<Git['log']>[number]) {
   const userOf = (id: number) => userView([WEB_FLOW, ...repo.github.users].find((user) => user.id === id));
   return {
     sha: commit.sha,
+    parents: commit.parents.filter(Boolean).map((sha) => ({ sha })),
     author: userOf(commit.authorId),
     committer: userOf(commit.committerId),
     commit: {
