@@ -1,4 +1,5 @@
 // An incident's issue: filed once, told when the outage has ended, and told again whenever it comes back.
+import { peaksOf } from '../bugs/after-fix.ts';
 import { type Bug, bugKey, type Dependency, type Incident } from '../bugs/history.ts';
 import { bugsOf, endHold, sumIncident } from '../bugs/outage.ts';
 import { DAY, HOUR } from '../config/durations.ts';
@@ -18,7 +19,7 @@ import { post, withIssueLease } from '../workflow/writes.ts';
 import type { TriageRun } from './context.ts';
 import type { IssueDraft } from './drafts.ts';
 import { endFiling, filingsOf, openIssue, recordDraft } from './filing.ts';
-import { factsOf, peaksOf } from './issue-text.ts';
+import { factsOf } from './issue-text.ts';
 import type { Owners } from './owners.ts';
 
 const MOST_ROWS = 50;

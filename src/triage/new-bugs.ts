@@ -74,10 +74,9 @@ async function draftFor(run: TriageRun, owners: Owners, bug: WaitingBug, route: 
       handle === undefined ? [] : sourceOf(run, bug)?.requestLog?.(handle),
     );
   const lines = await optional(run, 'links to the source', () => findInSource(run, route, bug));
-  for (const { number } of lookalikesOf(run, owners, bug, route)) await owners.confirm(number);
-  const lookalikes = lookalikesOf(run, owners, bug, route).filter(
-    ({ number }) => owners.errorsOf(number)[0]?.isConfirmed,
-  );
+  for (const { number } of lookalikesOf(run, owners, bug, route))
+    if (!owners.isConfirmed(number)) await owners.read(number);
+  const lookalikes = lookalikesOf(run, owners, bug, route).filter(({ number }) => owners.isConfirmed(number));
   const question = { route, fingerprint, service, sample, figures, lookalikes, requestLog, lastTry: false };
   const assessment = await carryOrAssess(run, question);
   const issue = draftIssue(bug, route, { assessment, lines });

@@ -118,10 +118,19 @@ export class Owners {
     }
   }
 
-  /** Reads an issue in full. */
+  /** Whether its first error is known to come from logmend's own text, so that a model may be shown it. */
+  isConfirmed(number: number): boolean {
+    return this.errorsOf(number)[0]?.isConfirmed === true;
+  }
+
+  /** Reads an issue in full. What a listing showed of an edited body gives way to logmend's own text. */
   async read(number: number): ReturnType<IssueIndex['read']> {
     const snapshot = await this.index.read(number);
+    if (snapshot?.issue.editedBy && !snapshot.issue.bodyIsLost && !this.isConfirmed(number))
+      delete this.#errors[number];
     this.learn(number);
+    const [error] = this.errorsOf(number);
+    if (snapshot && error && !snapshot.issue.bodyIsLost) error.isConfirmed = true;
     return snapshot;
   }
 
@@ -130,16 +139,6 @@ export class Owners {
     return Object.values(this.#errors).some((errors) =>
       errors.some(({ isCurrent, recurred }) => !isCurrent && !recurred),
     );
-  }
-
-  /** Makes sure, once, that an issue's first error comes from logmend's own text, so that a model may be shown it. */
-  async confirm(number: number): Promise<void> {
-    if (this.errorsOf(number)[0]?.isConfirmed) return;
-    const snapshot = await this.index.read(number);
-    if (snapshot?.issue.editedBy) delete this.#errors[number];
-    this.learn(number);
-    const [error] = this.errorsOf(number);
-    if (snapshot && error) error.isConfirmed = true;
   }
 
   /** Compares bugs with the samples of the issues that were filed under other rules. */

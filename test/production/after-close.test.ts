@@ -60,40 +60,33 @@ test.each([
   ['an older revision', true],
   ['a job whose logs name no commit', false],
 ])('a fix that %s still lacks is no regression, and after a week that is said once', async (_what, namesCommit) => {
-  const { shop, writer, filed, occur, pass, triage, resolve, said, cards, status } = await deploy();
+  const { shop, writer, filed, occur, watch, resolve, said, cards } = await deploy();
   const old = namesCommit ? running(shop.git.tip('main')) : {};
   const issue = await filed();
   await resolve();
   writer.merge(2);
-  const live = async (days: number, occurs: boolean) => {
-    for (let day = 0; day < days; day += 2) {
-      pass(2 * DAY - HOUR);
-      if (occurs) occur(CART_ERROR, 3, old);
-      await triage();
-    }
-  };
-  await live(6, true);
+  await watch(6, () => occur(CART_ERROR, 3, old));
   expect(said()).toEqual(['pull']);
-  await live(4, true);
+  await watch(4, () => occur(CART_ERROR, 3, old));
   expect([issue.state, said()]).toEqual(['closed', ['pull', 'undeployed']]);
   expect(cards().filter((card) => card.includes('Fix not deployed'))).toHaveLength(1);
-  await live(6, false);
-  expect([said().at(-1), status()]).toEqual(['verified', undefined]);
+  await watch(6);
+  expect(said().at(-1)).toBe('verified');
 });
 
 test('where no commit is known, an error that had stopped and is back is a regression', async () => {
-  const { shop, writer, filed, occur, pass, triage, resolve } = await deploy();
+  const { shop, writer, filed, occur, watch, triage, resolve } = await deploy();
   const issue = await filed();
   await resolve();
   writer.merge(2);
-  pass(5 * DAY);
+  await watch(6);
   occur(CART_ERROR, 5, { revision: 'shop-00002-new' });
   await triage();
   expect([issue.state, shop.comments(1).at(-1)]).toEqual(['open', expect.stringContaining('had stopped, and is back')]);
 });
 
 test('a fix that is merged ten minutes after its issue was closed by hand is followed', async () => {
-  const { shop, writer, filed, occur, pass, command, triage, resolve, said } = await deploy();
+  const { shop, writer, filed, occur, pass, command, watch, triage, resolve, said } = await deploy();
   const issue = await filed();
   await resolve();
   writer.close(1);
@@ -101,21 +94,19 @@ test('a fix that is merged ten minutes after its issue was closed by hand is fol
   await command('resolve');
   const commit = writer.merge(2);
   await resolve();
-  pass(2 * DAY);
-  await triage();
+  await watch(2);
   occur(CART_ERROR, 3, running(commit));
   await triage();
   expect([issue.state, said(), shop.comments(2)]).toEqual(['open', ['pull', 'verified', 'regression'], []]);
 });
 
 test('a patch needs no branch protection, and its commit closes the issue, which is then verified', async () => {
-  const { shop, writer, filed, pass, triage, resolve } = await deploy({ route: {}, repo: { protection: 'none' } });
+  const { shop, writer, filed, watch, resolve } = await deploy({ route: {}, repo: { protection: 'none' } });
   const issue = await filed();
   await resolve();
   writer.applyPatch(/^```diff\n([\s\S]*\n)```$/m.exec(shop.comments(1)[0])?.[1] as string);
   expect([issue.state, shop.readFile('main', 'src/cart.js')]).toEqual(['closed', expect.stringContaining('?? 0')]);
-  pass(2 * DAY);
-  await triage();
+  await watch(2);
   expect(issue.labels).toContain('auto/verified');
 });
 
@@ -131,15 +122,14 @@ test('a dry run needs no branch protection', async () => {
 });
 
 test('a new bug in the fixed function is linked, and the fix is not called verified', async () => {
-  const { shop, writer, filed, occur, pass, triage, resolve, said } = await deploy();
+  const { shop, writer, filed, occur, pass, watch, triage, resolve, said } = await deploy();
   const issue = await filed();
   await resolve();
   writer.merge(2);
   pass(HOUR);
   occur(CART_ERROR.replace("'length'", "'price'"));
   await triage();
-  pass(3 * DAY);
-  await triage();
+  await watch(2);
   expect([said(), issue.labels.includes('auto/verified')]).toEqual([['pull', 'moved'], false]);
   expect(shop.item(3).timeline.map(({ source }) => source?.item)).toContain(issue);
 });

@@ -153,6 +153,14 @@ export async function deploy({
     resolve,
     occur,
     writer: github.person(shop, 'writer'),
+    /** Lets an even number of days pass, with triage often enough that the logs count as watched. */
+    async watch(days: number, beforeEachRun = () => {}) {
+      for (let day = 0; day < days; day += 2) {
+        pass(46 * HOUR);
+        beforeEachRun();
+        await triage();
+      }
+    },
     /** Issue 1 is the cart's bug. */
     async filed() {
       occur();

@@ -1,6 +1,6 @@
 // Issues and pull requests among reviewers, other bots and people's own work.
 import { expect, test } from 'vitest';
-import { DAY, HOUR } from '../../src/config/durations.ts';
+import { HOUR } from '../../src/config/durations.ts';
 import { CART_ERROR, deploy, FILES, FIX, fixBy, SHIP_ERROR, triageAs, verdict } from './deployment.ts';
 
 const WITH_CI = { repo: { files: { ...FILES, '.github/workflows/ci.yml': 'on: pull_request\n' } } };
@@ -101,11 +101,10 @@ test('an untouched pull request that conflicts is made afresh, once', async () =
 });
 
 test('a silent issue is closed with its untouched pull request, and fixed afresh when the error returns', async () => {
-  const { shop, filed, occur, pass, triage, resolve } = await deploy({ config: { triage: { staleDays: 2 } } });
+  const { shop, filed, occur, watch, triage, resolve } = await deploy({ config: { triage: { staleDays: 2 } } });
   await filed();
   await resolve();
-  pass(2 * DAY);
-  await triage();
+  await watch(4);
   await resolve();
   expect(shop.items.map(({ state }) => state)).toEqual(['closed', 'closed']);
   occur();

@@ -122,7 +122,7 @@ describe('the report of a deployment', () => {
     writer.close(open.pull);
     expect((await report()).pulls).toMatchObject({ open: 0, mergeRate: 0.5 });
     const read = github.requests.flatMap(({ path }) => /\/issues\/(\d+)/.exec(path)?.[1] ?? []);
-    expect(new Set(read)).toEqual(new Set([`${open.issue}`]));
+    expect(new Set(read)).toEqual(new Set([`${open.issue}`, `${open.pull}`]));
   });
 
   it('shows the issues that a dry run would have opened', async () => {
