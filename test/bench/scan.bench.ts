@@ -13,17 +13,22 @@ const LINE_BYTES = 875;
 const MAIN = resolve(import.meta.dirname, '../../dist/cli/main.js');
 const READ_AND_PARSE = `require('readline').createInterface({ input: require('fs').createReadStream(process.argv[1]) })
   .on('line', (line) => JSON.parse(line))`;
+const READ_LINES = READ_AND_PARSE.replace('JSON.parse(line)', '{}');
 const REPORT_MEMORY =
   '--import=data:text/javascript,import{writeSync}from"fs";process.on("exit",()=>writeSync(3,""+process.resourceUsage().maxRSS))';
 
 const { values } = parseArgs({ strict: false, options: { data: { type: 'string' } } });
 const folder = mkdtempSync(join(tmpdir(), 'logmend-scan-'));
 
-function write(name: string, count: number, message: (index: number) => string) {
+function write(name: string, count: number, message: (index: number) => string, isJson = true) {
   const path = join(folder, name);
   for (let start = 0; start < count; start += 5000) {
     const lines = Array.from({ length: Math.min(5000, count - start) }, (_, offset) => {
       const index = start + offset;
+      if (!isJson)
+        return `${iso(index * 40)
+          .replace('T', ' ')
+          .slice(0, -1)} ${message(index)}\n`;
       const record = { timestamp: iso(index * 400), severity: 'ERROR', service: 'shop', env: 'production' };
       return `${JSON.stringify({ ...record, message: message(index) })}\n`;
     });
@@ -48,8 +53,8 @@ function sampleTraces() {
   return lines.map((line) => JSON.parse(line).text as string);
 }
 
-/** Other line numbers for each event, so that no two texts are equal. */
-const vary = (trace: string, index: number) => trace.replace(/(\.[a-z]{2,4}[:(]|line )\d+/g, `$1${index + 1}`);
+/** Other numbers for each event, in its message too, so that no two texts are equal. */
+const vary = (trace: string, index: number) => trace.replace(/\d+/g, (number) => String(Number(number) + index));
 const word = (index: number) =>
   index.toString(10).replace(/\d/g, (digit) => 'ba de fi go ku la me ni po su'.split(' ')[+digit] ?? '');
 
@@ -124,10 +129,19 @@ try {
 
   const large = write('large.jsonl', EVENTS, trace);
   const size = `${(statSync(large).size / 1e6).toFixed(0)} MB`;
-  compare(`scan of 200,000 traces, ${size}`, 3, [MAIN, 'scan', '--json', large], ['-e', READ_AND_PARSE, large], 5);
+  compare(`scan of 200,000 traces, ${size}`, 3, [MAIN, 'scan', '--json', large], ['-e', READ_AND_PARSE, large], 4);
   memory('scan of 200,000 traces', ['scan', large]);
   memory('scan of that file ten times', ['scan', ...Array(10).fill(large)]);
   memory('fingerprint of 200,000 traces', ['fingerprint', '--json', large]);
+
+  const logged = (index: number) =>
+    index % 50 === 0
+      ? `ERROR [worker-${index % 8}] shop.orders - request failed\n${trace(index / 50)}`
+      : `INFO [worker-${index % 8}] shop.orders - order ${index} saved in ${index % 90} ms for customer ${index % 977}`;
+  const text = write('large.log', 10 * EVENTS, logged, false);
+  const label = `scan of 2 million text entries, ${(statSync(text).size / 1e6).toFixed(0)} MB`;
+  compare(label, 3, [MAIN, 'scan', '--json', text], ['-e', READ_LINES, text], 5);
+  memory('scan of that file ten times', ['scan', ...Array(10).fill(text)]);
 
   const bug = (index: number) => TRACES.node.replace('label', word(index));
   memory('scan of 2 million events of 200,000 bugs', [

@@ -99,9 +99,9 @@ export class Draft {
 
   /** Whether nothing marks it as an entry of its own. `ERROR: ` may be a database's line in an exception's message. */
   get isBare(): boolean {
-    const { hasFrames, hasException } = this.progress;
+    const { hasFrames, hasException, inTraceback } = this.progress;
     const hasHeader = this.level === 'error' ? hasTime(this.firstLine) : this.level !== undefined;
-    return this.first.isPrinted === true && !hasHeader && !hasFrames && !hasException;
+    return this.first.isPrinted === true && !hasHeader && !hasFrames && !hasException && !inTraceback;
   }
 
   read(record: LogRecord, head: string): Line {
