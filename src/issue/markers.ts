@@ -62,12 +62,18 @@ const kind = <Kind extends string>(name: Kind): z.ZodLiteral<Kind> => z.literal(
 /** What keeps a queued issue from its fix. `turn` is nothing: the workers will come to it. */
 const QUEUE_WAITS = ['turn', 'pull-request-cap', 'unprotected-base', 'same-lines'] as const;
 /** What a worker met, in a first fix or a repair. */
-export const WORKER_WAITS = ['daily-budget', 'provider', 'failure'] as const;
+export const WORKER_WAITS = ['daily-budget', 'provider', 'failure', 'branch-refused', 'fork-refused'] as const;
+/** Why a pull request's tests do not run by themselves. */
+const CI_STALLS = ['ci-approval', 'ci-startup', 'ci-cancelled', 'ci-fork', 'ci-absent'] as const;
+export type CiStall = (typeof CI_STALLS)[number];
 /** What an open pull request waits for. */
 const PULL_WAITS = ['ci', 'repair', 'review', 'merge', 'held', 'conflict', 'changed', 'drafted'] as const;
 
 /** What only a look at the repository, or the work itself, can tell. With `same-lines`, `pull` is the one ahead. */
-const waitSchema = z.object({ for: z.enum([...QUEUE_WAITS, ...WORKER_WAITS, ...PULL_WAITS]), pull: pull.optional() });
+const waitSchema = z.object({
+  for: z.enum([...QUEUE_WAITS, ...WORKER_WAITS, ...PULL_WAITS, ...CI_STALLS]),
+  pull: pull.optional(),
+});
 export type Wait = z.infer<typeof waitSchema>;
 
 /** Names a fix: its pull request, or else its commit. */

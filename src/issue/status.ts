@@ -136,6 +136,17 @@ function obstacleToWork({ config, wait }: Given): Found | undefined {
     const text = 'The base branch does not require a review, so logmend pushes nothing.';
     return { ...blocked(text, 'Require an approving review on that branch.'), blocksRepository: wait.for };
   }
+  if (wait.for === 'branch-refused') {
+    const text =
+      "GitHub refuses the fix's branch. It takes a branch far from the default one for a change to workflows, which logmend may not make.";
+    const act = 'Sync the fork, or bring the base branch up to date with the default branch.';
+    return { ...blocked(text, act), blocksRepository: wait.for };
+  }
+  if (wait.for === 'fork-refused') {
+    const text = "GitHub refuses an App's pull request from a private fork in another account.";
+    const act = "Make the fork in the repository's own account, and name that as `forkOwner`.";
+    return { ...blocked(text, act), blocksRepository: wait.for };
+  }
   if (wait.for !== 'daily-budget') return undefined;
   const text = `The day's model budget of $${config.dailyUsd} is spent. Work goes on after midnight UTC.`;
   return { ...blocked(text, 'Raise `dailyUsd` to have it go on sooner.'), blocksRepository: wait.for };
@@ -147,6 +158,25 @@ function whenInReview(given: Given, number: number): Found {
   switch (given.wait.for) {
     case 'ci':
       return inReview(`${pull} waits for CI, and is then marked ready.`);
+    case 'ci-approval':
+      return blocked(`The tests of ${pull} have not run: a workflow awaits approval.`, `Approve the run on ${pull}.`);
+    case 'ci-startup':
+      return blocked(
+        `The tests of ${pull} have not run: a workflow failed to start.`,
+        'Mend it, as the Actions tab says.',
+      );
+    case 'ci-cancelled':
+      return blocked(`The tests of ${pull} did not finish: a workflow was cancelled.`, 'Run it again.');
+    case 'ci-fork':
+      return blocked(
+        `The tests of ${pull} have not run: this repository runs no workflow for a fork.`,
+        'Allow that under Settings, Actions, General.',
+      );
+    case 'ci-absent':
+      return blocked(
+        `The tests of ${pull} have not run: its workflow was never started.`,
+        'See that the workflow is enabled.',
+      );
     case 'repair':
       return inReview(`${pull} gets another round of work.`);
     case 'review':

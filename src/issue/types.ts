@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { CiStall } from './markers.ts';
 
 /** `self` is this very App, by numeric id. `bot` is any other App or workflow. */
 const actorSchema = z.object({
@@ -126,4 +127,6 @@ export interface Checks {
   status: 'none' | 'pending' | 'green' | 'red';
   /** The names of those that failed. */
   failed: string[];
+  /** With `pending`: why waiting will bring no result. */
+  stalled?: CiStall;
 }

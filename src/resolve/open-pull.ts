@@ -14,12 +14,12 @@ export interface Inspection extends PullFacts {
 
 export async function inspect(
   { config, now }: Context,
-  { repo, pulls, state }: Task,
+  { repo, pulls, state, route }: Task,
   number: number,
 ): Promise<Inspection | undefined> {
   const pull = pulls.find((other) => other.number === number);
   if (!pull) return undefined;
-  const checks = await repo.pulls.checks(pull.head);
+  const checks = await repo.pulls.checks(pull.head, { base: pull.base, fromFork: route.push === 'fork' });
   const baseChecks = checks.status === 'red' ? await repo.pulls.checks(pull.base) : undefined;
   const reviewers = readMarker(pull.body, proposalSchema)?.reviewers ?? [];
   const facts = { state, pull, checks, baseChecks, reviewers, config, now: now() };

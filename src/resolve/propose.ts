@@ -4,6 +4,7 @@ import type { Workspace } from '../code/workspace.ts';
 import { branchOf } from '../issue/labels.ts';
 import { outcomeKey } from '../issue/markers.ts';
 import { unfence } from '../text/render.ts';
+import { ProposalRefused } from '../tracker/tracker.ts';
 import { onceOn, writeComment } from '../workflow/writes.ts';
 import { type Task, tell, type WorkerContext } from './context.ts';
 import { type Fix, overrule } from './outcome.ts';
@@ -68,6 +69,15 @@ async function pushAndOpen(
   return { done: 'pull-request' };
 }
 
+/** A refusal that a person must remove is no crash: the fix is kept, and waits. */
+async function refused({ log }: WorkerContext, round: Round, error: unknown): Promise<WorkResult> {
+  if (!(error instanceof ProposalRefused)) throw error;
+  log.warn('GitHub refused a fix', { error });
+  // Nothing was pushed, and the remedy may move the base.
+  if (error.obstacle === 'branch-refused') await round.save({ parent: undefined });
+  return { waiting: error.obstacle };
+}
+
 export async function propose(
   context: WorkerContext,
   task: Task,
@@ -86,8 +96,8 @@ export async function propose(
 
   let result: WorkResult = { waiting: 'earlier-write' };
   await onceOn(context, task, outcomeKey(state.attempt), async () => {
-    result = await pushAndOpen(context, task, fix, base, parent);
-    return result === WITHDRAWN ? 'withdrawn' : undefined;
+    result = await pushAndOpen(context, task, fix, base, parent).catch((error) => refused(context, round, error));
+    return 'done' in result ? undefined : 'withdrawn';
   });
   return result;
 }

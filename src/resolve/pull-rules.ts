@@ -143,11 +143,12 @@ export function nextPullStep(facts: PullFacts): PullStep | undefined {
 
 /** What the pull request waits for once `step` is taken. */
 export function pullWait(facts: PullFacts, step: PullStep | undefined): Wait {
-  const { state, pull } = facts;
+  const { state, pull, checks } = facts;
   const { changedByPerson, approved, draftedByOthers } = pull.activity;
   if (step?.do === 'repair') return workerWaitOr(state, { for: 'repair' });
   if (pull.conflicts) return { for: 'conflict' };
   if (approved && !changedByPerson && wantedRound(facts)) return { for: 'held' };
+  if (checks.stalled && !changedByPerson && !draftedByOthers) return { for: checks.stalled };
   if (approved && !pull.draft) return { for: 'merge' };
   if (changedByPerson) return { for: 'changed' };
   if (!pull.draft || step?.do === 'ready') return { for: 'review' };

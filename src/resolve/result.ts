@@ -8,6 +8,9 @@ type Obstacle =
   | 'provider'
   /** The base branch demands no review. */
   | 'unprotected-base'
+  /** GitHub refuses the fix's branch, or a pull request from the fork. */
+  | 'branch-refused'
+  | 'fork-refused'
   /** The repository has `maxOpenPullRequests`. */
   | 'pull-request-cap'
   /** Another pull request changes the same lines. */

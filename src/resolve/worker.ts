@@ -1,4 +1,4 @@
-import type { Wait } from '../issue/markers.ts';
+import { type Wait, WORKER_WAITS } from '../issue/markers.ts';
 import { NO_WAIT } from '../issue/status.ts';
 import type { WorkMessage } from '../platform/queue.ts';
 import type { Repository } from '../tracker/tracker.ts';
@@ -33,7 +33,8 @@ function waitAfter(result: WorkResult): Wait | undefined {
   if (!('waiting' in result)) return 'done' in result ? NO_WAIT : undefined;
   const { waiting, behind } = result;
   if (waiting === 'same-lines' && behind !== undefined) return { for: waiting, pull: behind };
-  return waiting === 'daily-budget' || waiting === 'provider' ? { for: waiting } : undefined;
+  const met = WORKER_WAITS.find((name) => name === waiting);
+  return met && { for: met };
 }
 
 async function showWait(context: WorkerContext, { repo, state, route }: Task, wait: Wait | undefined): Promise<void> {

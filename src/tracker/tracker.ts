@@ -33,6 +33,21 @@ export interface NewPull {
   draft: boolean;
 }
 
+export interface PullOrigin {
+  base: string;
+  fromFork: boolean;
+}
+
+/** A new branch or pull request is refused for a reason that only a person can remove. */
+export class ProposalRefused extends Error {
+  constructor(
+    readonly obstacle: 'branch-refused' | 'fork-refused',
+    cause: Error,
+  ) {
+    super(cause.message, { cause });
+  }
+}
+
 export interface Blame {
   commit: string;
   at: number;
@@ -85,8 +100,8 @@ export interface Pulls {
   markReady(number: number): Promise<void>;
   /** Logins and `org/team` names. Those that GitHub will not take are left out. */
   requestReview(number: number, reviewers: readonly string[]): Promise<void>;
-  /** `ref` is a commit or a branch. */
-  checks(ref: string): Promise<Checks>;
+  /** `ref` is a commit or a branch. A pull request's head is not green while its workflows have not run. */
+  checks(ref: string, pull?: PullOrigin): Promise<Checks>;
   /** The failed checks' summaries, annotations and the ends of their logs. Raw: not yet redacted. */
   failureOutput(commit: string): Promise<string>;
 }

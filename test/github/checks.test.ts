@@ -55,6 +55,19 @@ describe('CI', () => {
     expect(await pulls.failureOutput(shop.git.tip('main') as string)).toBe(status === 'red' ? 'Failed: test' : '');
   });
 
+  it.each([
+    ['on: [push, pull_request]', 'pending'],
+    ['on: {pull_request: {branches: [main, release/*]}}', 'pending'],
+    ['on: {pull_request: {branches: [develop]}}', 'green'],
+    ['on: {pull_request: {paths: [docs/**]}}', 'green'],
+    ['on: {pull_request: {types: [labeled]}}', 'green'],
+    ['on: schedule', 'green'],
+  ])('with no run of a workflow `%s`, a passing status is %s', async (workflow, status) => {
+    const { shop, pulls } = await setUp({ files: { '.github/workflows/ci.yml': workflow } });
+    shop.setChecks('main', [CLA] as Check[]);
+    expect((await pulls.checks('main', { base: 'main', fromFork: false })).status).toBe(status);
+  });
+
   it('hides no failure where it may not read workflow runs', async () => {
     const { github, shop, pulls } = await setUp();
     delete github.app.permissions.actions;

@@ -1,9 +1,12 @@
 import { z } from 'zod';
+import type { CiStall } from '../../issue/markers.ts';
 import type { Checks } from '../../issue/types.ts';
+import type { PullOrigin } from '../tracker.ts';
 import { tipOf } from './commits.ts';
 import { readLogEnd } from './job-log.ts';
 import type { RepoApi } from './repo-api.ts';
 import { latestRuns, liveRuns, readWorkflowRuns, seriesOf, type WorkflowRun } from './workflow-runs.ts';
+import { readForkRules, readWorkflows, runsOnEveryPull, runsOnPulls } from './workflows.ts';
 
 type Result = 'passed' | 'failed' | 'skipped' | 'pending';
 
@@ -16,6 +19,13 @@ const RESULTS: Record<string, Result> = {
   startup_failure: 'failed',
   neutral: 'skipped',
   skipped: 'skipped',
+};
+/** By the conclusion of a workflow that ended without testing anything. */
+const STALLS: Record<string, CiStall> = {
+  action_required: 'ci-approval',
+  startup_failure: 'ci-startup',
+  failure: 'ci-startup',
+  cancelled: 'ci-cancelled',
 };
 const COMMIT = /^[0-9a-f]{40}$/;
 /** The events whose workflows test a change. Others label it, review it or follow a review. */
@@ -43,6 +53,13 @@ interface Check {
   name: string;
   result: Result;
   explain(): Promise<(string | null | undefined)[]>;
+}
+
+interface Listing {
+  checks: Check[];
+  unfinished: WorkflowRun[];
+  /** It is known that no workflow was started for a pull request. */
+  hasNoPullRun: boolean;
 }
 
 async function readAnnotations(api: RepoApi, id: number): Promise<string[]> {
@@ -86,7 +103,7 @@ function unfinishedRuns(workflows: readonly WorkflowRun[], jobs: readonly CheckR
 }
 
 /** CI reports through check runs, commit statuses and workflow runs, and each listing shows only its own kind. */
-async function listChecks(api: RepoApi, revision: string): Promise<{ checks: Check[]; unfinished: WorkflowRun[] }> {
+async function listChecks(api: RepoApi, revision: string): Promise<Listing> {
   const ref = COMMIT.test(revision) ? revision : ((await tipOf(api, revision)) ?? revision);
   // Workflows are read first, so that one that has ended has all its jobs in the later listing.
   const workflows = await readWorkflowRuns(api, ref);
@@ -111,15 +128,35 @@ async function listChecks(api: RepoApi, revision: string): Promise<{ checks: Che
       explain: async () => [description],
     })),
   ];
-  return { checks, unfinished: unfinishedRuns(workflows ?? [], runs) };
+  const hasNoPullRun = workflows?.every(({ event }) => event !== 'pull_request') ?? false;
+  return { checks, unfinished: unfinishedRuns(workflows ?? [], runs), hasNoPullRun };
 }
 
-export async function readChecks(api: RepoApi, ref: string): Promise<Checks> {
-  const { checks, unfinished } = await listChecks(api, ref);
+/** Why a pull request has no workflow run, if it should have one. Where nothing has reported yet, it may just be new. */
+async function missingRun(
+  api: RepoApi,
+  { base, fromFork }: PullOrigin,
+  hasPassed: boolean,
+): Promise<CiStall | undefined> {
+  if (!fromFork && !hasPassed) return undefined;
+  const workflows = (await readWorkflows(api, base)).filter(runsOnPulls);
+  if (workflows.length === 0) return undefined;
+  if (fromFork && (await api.settings.get()).private && (await readForkRules(api))?.runs === false) return 'ci-fork';
+  return hasPassed && workflows.some((workflow) => runsOnEveryPull(workflow, base)) ? 'ci-absent' : undefined;
+}
+
+export async function readChecks(api: RepoApi, ref: string, pull?: PullOrigin): Promise<Checks> {
+  const { checks, unfinished, hasNoPullRun } = await listChecks(api, ref);
+  const has = (wanted: Result): boolean => checks.some(({ result }) => result === wanted);
   const failed = [...new Set(checks.filter(({ result }) => result === 'failed').map(({ name }) => name))];
   if (failed.length > 0) return { status: 'red', failed };
-  if (unfinished.length > 0 || checks.some(({ result }) => result === 'pending')) return { status: 'pending', failed };
-  return { status: checks.some(({ result }) => result === 'passed') ? 'green' : 'none', failed };
+
+  const isRunning = unfinished.length > 0 || has('pending');
+  const stalled =
+    unfinished.map(({ conclusion }) => STALLS[conclusion ?? '']).find(Boolean) ??
+    (pull && hasNoPullRun ? await missingRun(api, pull, has('passed') && !isRunning) : undefined);
+  if (stalled || isRunning) return { status: 'pending', failed, stalled };
+  return { status: has('passed') ? 'green' : 'none', failed };
 }
 
 export async function readFailureOutput(api: RepoApi, commit: string): Promise<string> {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { NewCommit } from '../tracker.ts';
+import { type NewCommit, ProposalRefused } from '../tracker.ts';
 import { type Actors, type User, userSchema } from './actors.ts';
 import type { RepoApi } from './repo-api.ts';
-import { hasStatus, instant } from './transport.ts';
+import { hasStatus, instant, lacksPermission } from './transport.ts';
 
 const shaSchema = z.object({ sha: z.string() });
 
@@ -54,6 +54,8 @@ export async function createBranch(
       await api.create('/git/refs', z.unknown(), { ref: `refs/heads/${branch}`, sha });
       return 'ours';
     } catch (error) {
+      // The same token has just written the commit, so what it lacks is `workflows`.
+      if (lacksPermission(error)) throw new ProposalRefused('branch-refused', error);
       // 422 is a lost race, but also a name that a ruleset forbids.
       tip = hasStatus(error, 422) ? await tipOf(api, branch) : undefined;
       if (tip === undefined) throw error;

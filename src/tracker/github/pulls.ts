@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { Pull } from '../../issue/types.ts';
-import type { Head, NewPull, Pulls } from '../tracker.ts';
+import { type Head, type NewPull, ProposalRefused, type Pulls } from '../tracker.ts';
 import { isApproved, readActivity } from './activity.ts';
 import { type Actors, BOT_ID, botIdSchema, userSchema } from './actors.ts';
 import { readChecks, readFailureOutput } from './checks.ts';
 import { advanceBranch, createBranch } from './commits.ts';
 import { isOwnedBy, seeingFork } from './fork.ts';
 import type { RepoApi } from './repo-api.ts';
-import { instant, type Params, unless } from './transport.ts';
+import { hasStatus, instant, type Params, unless } from './transport.ts';
 
 export const pullSchema = z.object({
   number: z.number(),
@@ -106,7 +106,10 @@ async function openFromFork(api: RepoApi, fork: RepoApi, branch: string, pull: N
   const { owner, repo } = await fork.grant.get();
   // An App cannot grant maintainers access to a fork, which GitHub asks for by default.
   const head = { head: `${owner}:${branch}`, head_repo: `${owner}/${repo}`, maintainer_can_modify: false };
-  return openPull(await seeingFork(api, fork), head, pull);
+  return openPull(await seeingFork(api, fork), head, pull).catch((error: unknown) => {
+    const isUnreadable = hasStatus(error, 422) && /not all refs are readable/.test(error.message);
+    throw isUnreadable && !isOwnedBy(api.name, owner) ? new ProposalRefused('fork-refused', error) : error;
+  });
 }
 
 async function readDiff(api: RepoApi, number: number): Promise<string> {
@@ -162,7 +165,7 @@ export function githubPulls(api: RepoApi, actors: Actors, apiOf: (head: Head) =>
     },
     markReady: (number) => markReady(api, number),
     requestReview: (number, reviewers) => requestReview(api, number, reviewers),
-    checks: (ref) => readChecks(api, ref),
+    checks: (ref, pull) => readChecks(api, ref, pull),
     failureOutput: (commit) => readFailureOutput(api, commit),
   };
 }

@@ -6,6 +6,7 @@ import type { Permissions } from './permissions.ts';
 import {
   GitHubError,
   hasStatus,
+  lacksPermission,
   type Params,
   parseReply,
   persistently,
@@ -40,11 +41,7 @@ const graphqlSchema = z.object({
 });
 
 /** What GitHub says to a token that it does not know, among other things. Such a request applied nothing. */
-function mayBeUnknownToken(error: unknown): boolean {
-  return (
-    hasStatus(error, 401, 404) || (hasStatus(error, 403, 422) && /not accessible by integration/i.test(error.message))
-  );
-}
+const mayBeUnknownToken = (error: unknown): boolean => hasStatus(error, 401, 404) || lacksPermission(error);
 
 /** GitHub's API for one repository, with a token for no other. Paths are relative to the repository's. */
 export class RepoApi {

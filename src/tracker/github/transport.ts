@@ -42,6 +42,11 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is GitHu
   return error instanceof GitHubError && statuses.includes(error.status);
 }
 
+/** REST says so with 403, and GraphQL with an error that stands for 422. */
+export function lacksPermission(error: unknown): error is GitHubError {
+  return hasStatus(error, 403, 422) && /not accessible by integration/i.test(error.message);
+}
+
 /** The result, or undefined where GitHub answers with this status and, if one is given, this reason. */
 export async function unless<T>(status: number, request: Promise<T>, reason = /./): Promise<T | undefined> {
   try {

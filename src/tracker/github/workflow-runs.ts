@@ -2,7 +2,7 @@
 // workflow is the latest.
 import { z } from 'zod';
 import type { RepoApi } from './repo-api.ts';
-import { hasStatus } from './transport.ts';
+import { hasStatus, lacksPermission } from './transport.ts';
 
 const runSchema = z.object({
   id: z.number(),
@@ -21,7 +21,7 @@ export async function readWorkflowRuns(api: RepoApi, commit: string): Promise<Wo
   try {
     return (await api.list('/actions/runs', runsPage, { head_sha: commit })).sort((a, b) => b.id - a.id);
   } catch (error) {
-    if (hasStatus(error, 404) || (hasStatus(error, 403) && /not accessible/i.test(error.message))) return undefined;
+    if (hasStatus(error, 404) || lacksPermission(error)) return undefined;
     throw error;
   }
 }
