@@ -12,7 +12,7 @@ import type { TriageContext } from './context.ts';
 /** After a longer gap, silence proves nothing and a wave of errors is a backlog, not an outage. */
 const LONGEST_GAP = 2 * DAY;
 /** Sources get this long, or half of the run's remaining time, so that what they found can still be filed. */
-const READING_TIME = 7 * MINUTE;
+export const READING_TIME = 7 * MINUTE;
 
 interface Collected {
   /** Since when all sources have been watched. Undefined if one failed or is behind. */
