@@ -51,7 +51,7 @@ function backlogOf(saved: number, now: number, source: string, log: Logger): Win
 }
 
 /** Counts all of a slice, or throws and counts none of it. */
-export type ReadSlice = (slice: Window, deadline: number) => Promise<void>;
+type ReadSlice = (slice: Window, deadline: number) => Promise<void>;
 
 /**
  * Reads on from the cursor a slice at a time, while time lasts. Slices widen while they are quick and narrow when one

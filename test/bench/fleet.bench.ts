@@ -3,6 +3,7 @@
 // The clock is simulated. It moves by this process's CPU time, by every wait, and by a second for each request.
 import { spawnSync } from 'node:child_process';
 import { parseArgs } from 'node:util';
+import '../production/shifted-clock.mjs';
 import '../support/loopback-only.mjs';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/config/durations.ts';
 import type { Cluster } from '../../src/sources/source.ts';

@@ -23,8 +23,11 @@ async function throughSql(events: Event[], payload: 'text' | 'json') {
   const google = await startGoogle();
   try {
     Object.assign(process.env, google.env);
-    for (const { service, text } of events)
-      google.log({ service, ...(payload === 'text' ? { text } : { json: { message: text } }) });
+    // The events are a list, so each is logged on an instance of its own, where none can be another's echo.
+    for (const [index, { service, text }] of events.entries()) {
+      const labels = { instanceId: String(index) };
+      google.log({ service, labels, ...(payload === 'text' ? { text } : { json: { message: text } }) });
+    }
     const { read } = await reader({ sources: [{ type: 'log-analytics' }], endpoints: google.endpoints });
     return { bugs: counts(await read()), rows: google.bigquery.queries[0]?.rows };
   } finally {

@@ -2,10 +2,12 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { HOUR, MINUTE } from '../../src/config/durations.ts';
 import { errorFilter, eventQuery } from '../../src/sources/aws/queries.ts';
+import { widened } from '../../src/sources/server-filters.ts';
 import { advance } from '../cloud/clock.ts';
 import { useEnv, useGoogle } from '../cloud/project.ts';
 import { ROLE_ARN, startAws } from '../stand-ins/aws/index.ts';
 import { runQuery } from '../stand-ins/aws/insights.ts';
+import { compileRe2 } from '../stand-ins/google/filter.ts';
 import { bySample, byService, counts, reader, total, trace, word } from './reader.ts';
 
 const TEXT = trace('TypeError: cart is not iterable');
@@ -192,4 +194,14 @@ test('reads the revision and commit from the fields, and links to the query', as
   expect(cluster).toMatchObject({ revision: '2.1.0', commit: '9fceb02' });
   expect(cluster?.link).toMatch(/^https:\/\/eu-west-1\.console\.aws\.amazon\.com\/[^\s()'*]+lambda\$252A2fshop/);
   expect(cluster?.link).not.toContain('iterable');
+});
+
+test.each([
+  [/a(?=b)|c(?<!x(y))d/, 'cd'],
+  [/^\s*\.\.\. \d+ more$/, '08:00:00 web.1 \t... 12 more'],
+  [/File "[^"]+", line \d/, 'File "a b.py", line 3'],
+  [/\bat [^\s(]+ \[as \S+\]\/[\w$[\]]+/, '\u001b[31mat f [as g]/x$[0]'],
+])('a server gets %s in a plain syntax, which still finds what it did', (regex, line) => {
+  expect(widened(regex)).not.toMatch(/[\\"/]|\(\?[=!<]/);
+  expect(line).toMatch(compileRe2(widened(regex)));
 });

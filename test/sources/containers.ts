@@ -1,6 +1,5 @@
 // Turns a log file into the entries that a platform would have made of it, had a container printed it.
 import { readFileSync } from 'node:fs';
-import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../src/sources/source.ts';
 import { parseJson } from '../../src/text/json.ts';
 import type { Logged } from '../stand-ins/google/index.ts';
@@ -51,6 +50,3 @@ export function bugsIn(clusters: Cluster[]) {
   }
   return bugs;
 }
-
-export const haveSameBugs = (a: Cluster[], b: Cluster[]) =>
-  isDeepStrictEqual(Object.keys(bugsIn(a)).sort(), Object.keys(bugsIn(b)).sort());

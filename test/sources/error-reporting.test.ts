@@ -98,8 +98,9 @@ test.each(['errorReporting', 'logging'] as const)('waits out a quota of %s that 
 
 test('fails, and names the API, where it has finished nothing', async () => {
   const { google, read } = await start();
-  google.logging.fail(403);
-  await expect(read()).rejects.toThrow(/^Cloud Logging: .*PERMISSION_DENIED/);
+  google.logging.fail(503);
+  await expect(read()).rejects.toThrow(/^Cloud Logging: .*UNAVAILABLE/);
+  expect(google.logging.requests).toHaveLength(4);
 });
 
 test('saves the part of a catch-up that it finished before a failure', async () => {
@@ -186,6 +187,10 @@ test('in a flood it samples, says so, folds the echoes, and still counts each ra
   google.log({ service: 'shop-jobs', text: TEXT }, 3);
   google.log({ service: 'shop-web', text: trace('RangeError: too many', 'add') }, 3);
   google.log({ service: 'shop-mail', json: { message: 'payment failed' } }, 3);
+  // Under load Error Reporting may miss a group.
+  google.log({ service: 'shop-admin', text: trace('Error: no seat', 'book'), group: 'CMissed' }, 3);
+  const name = 'projects/acme-prod/groups/CMissed';
+  google.errorReporting.groups.set(name, { name, groupId: 'CMissed', resolutionStatus: 'MUTED' });
   const { clusters, sampled, unrouted } = await reading();
   const roughly = (count = 0) => (count < 10 ? count : Math.round(count / 6000) * 6000);
   const found = clusters.map((each) => [
@@ -196,6 +201,7 @@ test('in a flood it samples, says so, folds the echoes, and still counts each ra
     roughly(each.echoes?.[0]?.count),
   ]);
   expect(found.sort()).toEqual([
+    ['shop-admin', 'no seat', 3, true, 0],
     ['shop-jobs', expect.stringMatching(/not iterable/), 3, true, 0],
     ['shop-mail', 'mailbox is full', 18_000, false, 0],
     ['shop-mail', 'payment failed', 3, true, 0],

@@ -28,7 +28,7 @@ export interface RawEvent {
 }
 
 /** The queries of one log group. */
-export interface GroupQueries {
+interface GroupQueries {
   run(query: string, window: Window): Promise<{ rows: Row[]; matched: number }>;
   /** The filter for lines that may be errors. */
   errors: string;

@@ -9,7 +9,7 @@ import { isWithin, readInSlices, type Window, withMargin } from '../window.ts';
 import { type Found, handleSchema, type LogScope, pickedFrom } from './entry.ts';
 import { type ErrorGroup, GroupIndex, listGroups, originOf, pickedFromGroups, spanOfBuckets } from './error-groups.ts';
 import type { ErrorReportingApi } from './error-reporting-api.ts';
-import { APP_ENGINE_REQUEST, and, IN_A_GROUP, inGroups, suspects } from './filters.ts';
+import { APP_ENGINE_REQUEST, and, IN_A_GROUP, inGroups, MAX_FILTER_CHARS, suspects } from './filters.ts';
 import { type CloudLogging, newest, requestLines } from './logging.ts';
 import { type Clue, type Logs, list, type Part, samplePart, textClue, weightFor } from './sampling.ts';
 import { withSurroundings } from './surroundings.ts';
@@ -33,6 +33,9 @@ interface Clients {
 
 const idsOf = (groups: readonly ErrorGroup[]): string => inGroups(groups.map(({ group }) => group.groupId));
 
+const unlisted = (groups: readonly ErrorGroup[]): string =>
+  groups.length === 0 ? IN_A_GROUP : and(IN_A_GROUP, `NOT ${idsOf(groups)}`);
+
 function chunks<Item>(items: readonly Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
@@ -43,8 +46,7 @@ function chunks<Item>(items: readonly Item[], size: number): Item[][] {
 function mutedFilter(groups: readonly ErrorGroup[], slice: Window): string | undefined {
   const errors = groups.reduce((sum, { size }) => sum + size, 0);
   const isBusy = errors > REPORTED_IN_FULL * Math.min(1, (slice.to - slice.from) / HOUR);
-  if (isBusy || groups.length > GROUPS_A_FILTER.named) return undefined;
-  return groups.length === 0 ? IN_A_GROUP : and(IN_A_GROUP, `NOT ${idsOf(groups)}`);
+  return isBusy || groups.length > GROUPS_A_FILTER.named ? undefined : unlisted(groups);
 }
 
 /** Every entry that may be an error. Undefined if there are too many. */
@@ -65,6 +67,7 @@ async function readWhole(
   for (const { record, ticks } of found) if (isWithin(record.at, slice)) ticks.push({ at: record.at, count: 1 });
   // A muted error counts for nothing, and takes its echoes with it.
   const silent = muted && found.length > 0 ? (await list(logs, muted, window, MOST.muted, true)).found : [];
+  if (silent.length > 0) logs.log.info('errors of muted groups are dropped', { count: silent.length });
   return [...found, ...silent];
 }
 
@@ -87,15 +90,17 @@ function groupParts(groups: readonly ErrorGroup[], index: GroupIndex, share: num
   );
 }
 
-async function readSample(logs: Logs, errors: string, parts: readonly Part[], slice: Window): Promise<Found[]> {
-  const ungrouped = {
-    filter: and(errors, `NOT ${IN_A_GROUP}`),
-    weight: 1,
-    most: MOST.ungrouped * logs.share,
-    clueOf: textClue,
-  };
+/** The entries of no group, then those of the groups that Error Reporting did not list, if the others' ids fit. */
+function otherParts(errors: string, groups: readonly ErrorGroup[], share: number): Part[] {
+  const filters = [and(errors, `NOT ${IN_A_GROUP}`), and(unlisted(groups), `NOT ${APP_ENGINE_REQUEST}`)];
+  return filters
+    .filter(({ length }) => length <= MAX_FILTER_CHARS)
+    .map((filter) => ({ filter, weight: 1, most: MOST.ungrouped * share, clueOf: textClue }));
+}
+
+async function readSample(logs: Logs, parts: readonly Part[], slice: Window): Promise<Found[]> {
   const found: Found[][] = [];
-  for (const part of [ungrouped, ...parts]) found.push(await samplePart(logs, part, slice));
+  for (const part of parts) found.push(await samplePart(logs, part, slice));
   return found.flat();
 }
 
@@ -120,11 +125,12 @@ export function errorReportingSource(scope: LogScope, { api, logging, share, log
 
   async function readSlice(slice: Window, deadline: number, tally: Tally): Promise<void> {
     const { wants } = tally.request;
-    const logs = { logging, resource, deadline, share, wants };
+    const logs = { logging, resource, deadline, share, wants, log };
     const groups = await listGroups(api, scope.project, slice);
     const index = new GroupIndex(groups);
     const whole = await readWhole(logs, errors, mutedFilter(groups, slice), slice);
-    const read = whole ?? (await readSample(logs, errors, groupParts(groups, index, share), slice));
+    const parts = (): Part[] => [...otherParts(errors, groups, share), ...groupParts(groups, index, share)];
+    const read = whole ?? (await readSample(logs, parts(), slice));
     const found = await withSurroundings(logs, read, slice, !whole);
 
     const seen = new Set(read.map(({ record }) => index.groupsOf(record.text)));

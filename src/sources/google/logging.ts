@@ -13,7 +13,9 @@ import { entrySchema, equals, foundOf, handleSchema, type LogEntry, sameService 
 /** The quota is 60 a minute for a whole project, people included. */
 const REQUESTS_A_MINUTE = 45;
 const TRIES = 4;
-const GRPC = { deadlineExceeded: 4, resourceExhausted: 8 };
+/** The statuses of gRPC's RESOURCE_EXHAUSTED, INTERNAL and UNAVAILABLE, which are worth another try. */
+const HTTP_STATUSES: Record<number, number> = { 8: 429, 13: 500, 14: 503 };
+const DEADLINE_EXCEEDED = 4;
 /** A page may be empty and still have a next one. */
 const MAX_PAGES = 5;
 const MAX_REQUEST_LINES = 40;
@@ -23,7 +25,7 @@ const AFTER_THE_ERROR = 10 * SECOND;
 /** Without a trace id, the instance's lines from this near the error are taken for its request's. */
 const NEAR_THE_ERROR = { before: 5 * SECOND, after: SECOND };
 
-export interface Listing {
+interface Listing {
   /** A project or a log view. */
   resource: string;
   filter: string;
@@ -62,13 +64,12 @@ function toEntry({ metadata, data }: ClientEntry): LogEntry {
   });
 }
 
-/** The client repeats a request through an outage, but not through a spent quota. */
 function withHttpStatus(cause: unknown): Error {
   const message = `Cloud Logging: ${messageOf(cause)}`;
   const code = statusOf(cause);
-  const isSlow = code === GRPC.deadlineExceeded || /did not answer/.test(message);
+  const isSlow = code === DEADLINE_EXCEEDED || /did not answer/.test(message);
   const error = new (isSlow ? TooSlow : Error)(message, { cause });
-  return Object.assign(error, { status: code === GRPC.resourceExhausted ? 429 : 400 });
+  return Object.assign(error, { status: HTTP_STATUSES[code ?? 0] ?? 400 });
 }
 
 /** Reads Cloud Logging. The client is loaded on first use. */
@@ -84,7 +85,8 @@ export function cloudLogging(project: string, endpoint: string | undefined): Clo
       orderBy: `timestamp ${order}`,
       pageSize,
       autoPaginate: false,
-      gaxOptions: { timeout: REQUEST_TIMEOUT },
+      // The client's own retries would give up on a spent quota, and report an outage as a timeout.
+      gaxOptions: { timeout: REQUEST_TIMEOUT, retry: { retryCodes: [] } },
     };
     let pageToken: string | undefined;
     const send = async () => {

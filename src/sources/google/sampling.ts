@@ -1,6 +1,7 @@
 // Reading Cloud Logging within its quota. What is too much to read is sampled, and what is loud in the sample is left
 // out of the next one, until the rest can be read whole. So a flood of one error does not hide a rare one.
 import { MINUTE } from '../../config/durations.ts';
+import type { Logger } from '../../platform/logger.ts';
 import { groupBy } from '../picked.ts';
 import { TooSlow, type Window } from '../window.ts';
 import { equals, type Found, foundOf, serviceField } from './entry.ts';
@@ -25,6 +26,7 @@ export interface Logs {
   /** This source's part of the quota, from 0 to 1. */
   share: number;
   wants(service: string): boolean;
+  log: Logger;
 }
 
 /** A kind of entry that the server and the client both can tell. */
@@ -124,7 +126,8 @@ function withoutKinds(filter: string, kinds: readonly Kind[]): string {
 /** The loudest first. All that an unrouted service logs is one kind. */
 function loudKinds(logs: Logs, found: readonly Found[], clueOf: Part['clueOf']): Kind[] {
   const kinds = found.flatMap((each): Kind | [] => {
-    const clue = logs.wants(each.record.service ?? '') ? clueOf(each) : EVERYTHING;
+    const name = each.record.service;
+    const clue = name === undefined || logs.wants(name) ? clueOf(each) : EVERYTHING;
     const service = serviceField(each.entry);
     return clue ? { clue, service } : [];
   });

@@ -41,6 +41,8 @@ const SOURCES = {
   ...suspectPatterns([]),
   /** The fields that the reader knows by the form of their name, at any depth: `"RequestPath":"/cart"` */
   formedField: String.raw`(?i)"[^"]*(?:level|lvl|severity|method|path|uri|url|status|code|type)(?:name|text|label)?":(?:"[^"]*"|\d+)`,
+  /** `"x-request-id":"7f3a"`, `traceId=7f3a` */
+  requestId: String.raw`(?i)(?:req|request|correlation|trace|execution)[-_]?id"?[=:] ?"?([\w.-]{4,})`,
   /** `"level":50` */
   numberedLevel: String.raw`(?i)(?:level|lvl|severity|priority)\w*":"?(?:${ERROR_NUMBERS.join('|')}|[EFC])\b|"(?:@x|exc_info|thrown|stack\w*)":`,
   /** A query, and a path's segment that is a value. Neither tells two routes apart. */
@@ -150,7 +152,10 @@ const DESCRIBED = `
     service, process, log_name, timestamp, insert_id, receive_timestamp, millis, is_suspect, is_event,
     text_payload IS NOT NULL AS is_printed,
     COALESCE(text_payload, ${MESSAGE}, '-') AS said,
-    COALESCE(trace, JSON_VALUE(labels.execution_id), ${scalars(payload(namesOf('requestId')))}) AS request_id,
+    COALESCE(
+      trace, JSON_VALUE(labels.execution_id), ${scalars(payload(namesOf('requestId')))},
+      REGEXP_EXTRACT(IFNULL(text_payload, TO_JSON_STRING(json_payload)), ${PATTERN.requestId})
+    ) AS request_id,
     CASE
       WHEN is_event THEN insert_id
       WHEN text_payload IS NOT NULL THEN text_payload
