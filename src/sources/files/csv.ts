@@ -20,7 +20,7 @@ export interface CsvLayout {
 export function csvLayout(head: string): CsvLayout | undefined {
   for (const [index, line] of head.split(/\r\n?|\n/, HEADER_WITHIN_LINES).entries()) {
     const delimiter = /[,;\t]/.exec(line)?.[0];
-    const names = line.split(delimiter ?? ',').map((name) => name.trim().replace(/^"|"$/g, ''));
+    const names = line.split(delimiter ?? ',').map((name) => name.trim().replace(/^" *| *"$/g, ''));
     const isHeader =
       names.every((name) => name === '' || COLUMN_NAME.test(name)) && names.some((name) => TEXT_COLUMN.test(name));
     if (isHeader && (delimiter !== undefined || index === 0))
@@ -67,7 +67,7 @@ export async function* readCsv(
 
 /** `resource.labels.service_name` leads into objects, but a label's own name may hold dots. */
 function pathOf(column: string): string[] {
-  const name = column.trim().replaceAll('"', '');
+  const name = column.replaceAll('"', '').trim();
   if (name.startsWith('labels.')) return ['labels', name.slice('labels.'.length)];
   // A person's own table may have `Message` or `SEVERITY`.
   return /^(?:[A-Z][a-z]+|[A-Z]+)$/.test(name) ? [name.toLowerCase()] : name.split('.');

@@ -61,11 +61,12 @@ async function* decode(path: string, onBytes: (count: number) => void): AsyncGen
   }
 }
 
-/** logrotate's `copytruncate` and a crash leave runs of NULs, and `cat` leaves byte order marks in the middle. */
+/** `copytruncate` and a crash leave runs of NULs, `cat` byte order marks in the middle, and a browser hard spaces. */
 function withoutGaps(text: string): string {
+  const spaced = text.includes('\u00a0') ? text.replaceAll('\u00a0', ' ') : text;
   return text.includes('\0') || text.includes('\uFEFF')
-    ? text.replace(/\0{2,}/g, '\n').replace(/[\0\uFEFF]/g, '')
-    : text;
+    ? spaced.replace(/\0{2,}/g, '\n').replace(/[\0\uFEFF]/g, '')
+    : spaced;
 }
 
 async function* stored(path: string, onBytes: (count: number) => void): AsyncGenerator<Buffer> {

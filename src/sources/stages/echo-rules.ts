@@ -76,15 +76,15 @@ function repeatsWords(echo: Report, other: Report): boolean {
   return echo.names.some((name) => told.toLowerCase().includes(name));
 }
 
-/** Two kinds that had nothing in common this often are not compared by their words again. */
+/** Two kinds that had nothing in common this often are not compared again. */
 const TRIES = 4;
 
-function isAbout(echo: Report, other: Report): boolean {
+function ask(question: (echo: Report, other: Report) => boolean, echo: Report, other: Report): boolean {
   const tries = echo.kind.strangers.get(other.kind) ?? 0;
   if (tries >= TRIES) return false;
-  const isRepeat = repeatsWords(echo, other);
-  echo.kind.strangers.set(other.kind, isRepeat || tries < 0 ? -1 : tries + 1);
-  return isRepeat;
+  const answer = question(echo, other);
+  echo.kind.strangers.set(other.kind, answer || tries < 0 ? -1 : tries + 1);
+  return answer;
 }
 
 /** A layer further out has the inner one's function among its frames. One nameless function may serve two routes. */
@@ -165,13 +165,13 @@ export function isEcho(echo: Report, other: Report): boolean {
   if (!isOneProcess(echo, other) || isOtherRequest(echo, other)) return false;
   if (echo.kind === other.kind) return isLoggedTwice(echo, other);
   if (isKeptApart(echo, other)) return false;
-  if (echo.hasTrace) return sharesCause(echo, other);
+  if (echo.hasTrace) return ask(sharesCause, echo, other);
   if (echo.evidence === 'death') return true;
   const { root } = other;
   if (echo.evidence === 'status' || (echo.evidence === 'notice' && (root.hasTrace || root.evidence === 'exception'))) {
     return isWithin(echo, other, REACH.status) && !isOtherRoute(echo, root);
   }
-  return isAbout(echo, other);
+  return ask(repeatsWords, echo, other);
 }
 
 /** Whether a message came in the same instant as a trace, which may be chance or a habit. */
