@@ -2,6 +2,7 @@ import type { Identity } from '../grouping/fingerprint.ts';
 import type { Echo } from './source.ts';
 
 const MOST_ECHOES = 20;
+const SAME_ERROR = 'The same error, logged again';
 
 /** The echoes of each bug, counted by their own fingerprint. */
 export class EchoLists {
@@ -10,7 +11,11 @@ export class EchoLists {
   add(failure: Identity, { fingerprint, title }: Identity, count: number): void {
     const echoes = this.lists.get(failure.fingerprint) ?? new Map<string, Echo>();
     this.lists.set(failure.fingerprint, echoes);
-    const echo = echoes.get(fingerprint) ?? { fingerprint, title, count: 0 };
+    const echo = echoes.get(fingerprint) ?? {
+      fingerprint,
+      title: fingerprint === failure.fingerprint ? SAME_ERROR : title,
+      count: 0,
+    };
     echo.count += count;
     if (echoes.size < MOST_ECHOES) echoes.set(fingerprint, echo);
   }

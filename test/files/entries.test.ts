@@ -65,6 +65,7 @@ describe('a line', () => {
     'Mail API Error: 429 too many requests',
     '❌ 寫入訂單失敗',
     'Verbindung fehlgeschlagen',
+    '2027-01-02 08:00:00 WARNING Container called exit(1).',
     '   could not reach the cache',
     'GET /cart 502 12.3 ms - 40',
     '[GIN] 2027/01/02 - 08:00:00 | 500 |  1.2ms |  10.0.0.1 | POST  "/cart"',

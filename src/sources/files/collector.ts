@@ -8,7 +8,7 @@ import type { Entry } from '../stages/stage.ts';
 /** `{"`, `[{` or the like: meant as JSON, whether or not it is. */
 const JSON_START = /^\s*(?:\{\s*(?:"|\}|$)|\[\s*[{"])|^\{/;
 /** The end of a JSON record whose start is gone. */
-const JSON_END = /":.*["\d\]}el]\}$/;
+const isJsonEnd = (line: string): boolean => line.endsWith('}') && line.includes('":') && !/\{[" ]/.test(line);
 
 /** Takes a file's lines or JSON values, and collects the entries in them and the lines that are none. */
 export class Collector {
@@ -36,7 +36,7 @@ export class Collector {
         this.addUnreadable(line);
         return;
       }
-    } else if (isAmongJson && !line.includes('{"') && JSON_END.test(line) && !line.includes('{ ')) {
+    } else if (isAmongJson && isJsonEnd(line)) {
       this.addUnreadable(line);
       return;
     }

@@ -1,23 +1,19 @@
 import { clipEvent } from '../../grouping/clip.ts';
 import { isBelowError, type Level } from '../../grouping/levels.ts';
 import { hasTime, levelIn, withoutPrefix } from '../../grouping/prefix.ts';
-import { requestIn } from '../../grouping/request-line.ts';
 import { type LogRecord, MAX_EVENT_CHARS } from '../records/log-record.ts';
 import { momentOf } from '../records/time.ts';
-import { endsTraceback, INDENTED, kindOf, type LineKind, QUALIFIED_EXCEPTION, TRACEBACK } from './line-kinds.ts';
+import { INDENTED, kindOf, type LineKind } from './line-kinds.ts';
 import { Progress } from './progress.ts';
 import { afterPrefix, sharedPrefix } from './shared-prefix.ts';
 import type { Entry } from './stage.ts';
-import { isPlatformFailure, isWarning, MAY_COUNT, mentionsTrouble, statesFailure } from './wording.ts';
+import { MAY_COUNT, statesFailure } from './wording.ts';
 
 /** Lines that were stamped this close together were one write. */
 const SAME_WRITE_MS = 100;
 
 /** `Jan 02, 2027 8:00:00 AM com.shop.Cart total`: the level and the message are on the next line. */
 const PREFACE = /\d:\d\d:\d\d(?: \S{1,8})? [\w$.]+(?: [\w$<>]+)?$/;
-/** A line inside a printed object, whose indentation a carrier may have taken. */
-const DATA = /^(?:["'{[<]|[\w$()-]+: (?!.*Error: )|\.\.\. |\d)/;
-
 /** An indented line that is no header, cause, bracket or start of a traceback, and has no line after it. */
 const PLAIN_INDENT = /^(?:\t| {2})\s*(?:[a-z/~^]|File "|\d+: )[^\n]*[^{[\n]$/;
 
@@ -79,13 +75,12 @@ export class Draft {
     return this.texts !== undefined;
   }
 
-  get hasPrefix(): boolean {
-    return this.prefix !== undefined;
+  get endsInBlank(): boolean {
+    return this.texts?.at(-1) === '';
   }
 
-  /** `Error: ` is part of a message, and no header. */
-  get hasLevel(): boolean {
-    return this.level !== undefined && kindOf(this.firstLine) === 'prose';
+  get hasPrefix(): boolean {
+    return this.prefix !== undefined;
   }
 
   /** Whether it is an error, as far as its first line shows. */
@@ -118,34 +113,8 @@ export class Draft {
     };
   }
 
-  /** Whether the next line of its stream is more of this entry. */
-  takes(line: Line): boolean {
-    const { record, text, kind } = line;
-    const { progress } = this;
-    if (!record.isPrinted) return this.takesLogged(line);
-    if (kind === 'frame') return true;
-    const level = kind === 'exception' || kind === 'crash' ? undefined : ownLevel(text);
-    if (kind === 'detail') return !INDENTED.test(text) || !this.isIndentedEntry(line, level);
-    if (progress.inTraceback && (endsTraceback(text) || (!progress.isIndented && !level && !TRACEBACK.test(text))))
-      return true;
-    if (progress.openBrackets > 0 && kind === 'prose' && DATA.test(text) && !hasTime(text)) return true;
-    if (level !== undefined) return this.isPreface() && !hasTime(text);
-    if (progress.awaitsLine) return true;
-    if (kind === 'crash' || progress.inTraceback) return false;
-    return (kind === 'exception' ? this.introduces(line) : this.goesOnWith(line)) && this.isSameWrite(record);
-  }
-
-  /** Whether a line is more of its trace, although lines of something else have come between. */
-  resumesWith({ record, text, kind, prefix }: Line): boolean {
-    const { inTraceback, endsInFrame } = this.progress;
-    if (inTraceback)
-      return kind === 'frame' || kind === 'detail' || /^[\w.]*(?:\.|Error|Exception)\w*(?::|$)/.test(text);
-    const isOwn = kind === 'frame' ? endsInFrame || prefix !== undefined : prefix !== undefined && text.trim() === '';
-    return isOwn && this.isSameWrite(record);
-  }
-
   add({ record, text, kind, prefix }: Line): void {
-    const isPreface = kind === 'prose' && this.isPreface();
+    const isPreface = kind === 'prose' && this.isPreface;
     this.prefix ??= prefix;
     this.last = record;
     this.progress.follow(text, kind);
@@ -156,7 +125,7 @@ export class Draft {
   }
 
   /** Takes an indented line under its frames, which most lines of a trace are, with no further question. */
-  followsFrames(record: LogRecord): boolean {
+  addUnderFrames(record: LogRecord): boolean {
     if (!this.followed?.hasFrames || !PLAIN_INDENT.test(record.text)) return false;
     this.followed.followIndented(record.text);
     this.last = record;
@@ -213,63 +182,7 @@ export class Draft {
     this.chars = MAX_EVENT_CHARS;
   }
 
-  /** Loggers pad their columns, and programs indent what they print. */
-  private isIndentedEntry({ record, text, prefix }: Line, level: Level | undefined): boolean {
-    if (level !== undefined || (prefix !== undefined && requestIn(record.text))) return true;
-    const isPrint = this.level === undefined && this.progress.openBrackets === 0 && !this.progress.isFragment;
-    return (
-      isPrint &&
-      !this.isTrouble &&
-      !isWarning(this.firstLine) &&
-      !this.progress.leadsIn &&
-      statesFailure(text.trim()) &&
-      !/^\s*["']?\w+["']?: /.test(text)
-    );
-  }
-
-  private isPreface(): boolean {
+  get isPreface(): boolean {
     return this.level === undefined && !this.hasStarted && PREFACE.test(this.firstLine);
-  }
-
-  /** A logger's record is an entry of its own, unless the logger was handed a trace in pieces. */
-  private takesLogged({ record, text, kind }: Line): boolean {
-    const { hasFrames, hasException, inTraceback, awaitsLine } = this.progress;
-    if (record.isListed && record.at === undefined) return false;
-    if (kind === 'frame' || (inTraceback && endsTraceback(text))) return this.isSameWrite(record) || !record.isListed;
-    const isInTrace = kind === 'detail' ? hasFrames || hasException || inTraceback || awaitsLine : awaitsLine;
-    return isInTrace && this.isSameWrite(record);
-  }
-
-  /** Whether this entry begins with a header, and the line does not. */
-  private outranks({ record, text, prefix }: Line): boolean {
-    if (hasTime(text) || (prefix !== undefined && levelIn(prefix))) return false;
-    if (this.hasLevel || (this.first.stamp && record.stamp === undefined)) return true;
-    return prefix === undefined && hasTime(this.firstLine);
-  }
-
-  /** Whether a trace that comes next is the one that this entry speaks of, and no crash that happened to follow it. */
-  private introduces(line: Line): boolean {
-    const { hasFrames, hasException, kind } = this.progress;
-    const { firstLine, level } = this;
-    if (hasFrames || kind === 'crash' || kind === 'exception' || (hasException && this.hasStarted)) return false;
-    if (!this.outranks(line)) return level === undefined && firstLine.endsWith(':');
-    // Java and .NET mark an uncaught exception as such. A bare one was logged, or printed by chance under information.
-    const isLogged = level === 'warning' || this.texts?.at(-1) === '' || /DEBUG|TRACE|FINE|DBG/.test(firstLine);
-    if (isLogged && QUALIFIED_EXCEPTION.test(line.text)) return true;
-    return level === 'error' || this.progress.leadsIn || mentionsTrouble(firstLine);
-  }
-
-  /** A line without the stream's header continues the entry. But programs print too, between their logger's lines. */
-  private goesOnWith(line: Line): boolean {
-    const { inMessage, hasFrames, leadsIn } = this.progress;
-    const { text, record } = line;
-    const isOwnEntry = (): boolean => isPlatformFailure(text) || (!leadsIn && requestIn(text) !== undefined);
-    if (!this.outranks(line)) {
-      // Where a platform calls each line an error, only the text can show that one goes on.
-      const isError = record.level === 'error' && record.at !== undefined && !hasTime(text);
-      return isError && (leadsIn || (inMessage && this.hasStarted)) && !statesFailure(text) && !isOwnEntry();
-    }
-    const isOpen = hasFrames ? inMessage : this.level === 'error' || this.level === 'warning';
-    return (isOpen || leadsIn || !statesFailure(text)) && !isOwnEntry();
   }
 }

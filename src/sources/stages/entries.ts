@@ -4,6 +4,7 @@ import { isBelowError } from '../../grouping/levels.ts';
 import { hasTime } from '../../grouping/prefix.ts';
 import { type LogRecord, MAX_EVENT_CHARS } from '../records/log-record.ts';
 import { Carrier } from './carrier.ts';
+import { resumesWith, takes } from './continuation.ts';
 import { Draft, type Line, ownLevel } from './draft.ts';
 import { Layout } from './layout.ts';
 import { CAUSE, headOf, isRubyCause, PYTHON_CHAIN } from './line-kinds.ts';
@@ -51,7 +52,7 @@ class Entries implements Stage {
       this.streams.set(record.stream, drafts);
     }
     const current = drafts.at(-1);
-    if (record.isPrinted && current?.followsFrames(record)) return;
+    if (record.isPrinted && current?.addUnderFrames(record)) return;
     const head = headOf(record.text);
     const known = record.isPrinted ? this.layout.levelOf(head) : undefined;
     if (record.isPrinted && !known && record.text.trim() === '') {
@@ -109,7 +110,7 @@ function join(drafts: Draft[], record: LogRecord, head: string): boolean {
   const current = drafts.at(-1);
   if (!current) return false;
   const line = current.read(record, head);
-  const isTaken = current.takes(line);
+  const isTaken = takes(current, line);
   const isInDoubt = isTaken ? line.prefix !== undefined && line.text.startsWith('[') : record.isPrinted;
   const isAside = !current.hasStarted && !current.isTrouble;
   if ((isAside || isInDoubt) && resume(drafts, record, head, isAside)) return true;
@@ -127,7 +128,7 @@ function resume(drafts: Draft[], record: LogRecord, head: string, isAfterAside: 
     if (!draft?.isTrouble || (!isNearest && draft.hasStarted && !draft.hasPrefix) || !draft.progress.isInTrace)
       continue;
     const line = draft.read(record, head);
-    if ((isNearest || (line.prefix !== undefined && !line.text.startsWith('['))) && draft.resumesWith(line)) {
+    if ((isNearest || (line.prefix !== undefined && !line.text.startsWith('['))) && resumesWith(draft, line)) {
       draft.add(line);
       drafts.push(...drafts.splice(index, 1));
       return true;

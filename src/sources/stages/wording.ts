@@ -40,8 +40,8 @@ export const MAY_HOLD_CRASH = /panic|atal error|Parse error|Traceback \(|Excepti
 
 /** Part of every line that reports a 5xx. */
 export const MAY_BE_5XX = /[\s"=:[|]5\d\d(?![\w.:])/;
-/** Without one of these, a line that calls itself information is just that. A platform's lines have no such header. */
-export const MAY_COUNT = anyOf(MAY_HOLD_CRASH, MAY_BE_5XX, /\n/);
+/** Without one of these, a line that calls itself information is just that. */
+export const MAY_COUNT = anyOf(MAY_HOLD_CRASH, MAY_BE_5XX, PLATFORM_LINE, /\n/);
 
 const CRASH_REPORT = anyOf(
   /panic[\s\S]*goroutine \d+ \[|panic serving |' panicked at /,
