@@ -61,7 +61,8 @@ const leftToPeople = (text: string, act: string): Found => ({ kind: 'open', text
 function afterFix({ state }: Given): Found {
   const fix = state.fix ? fixInWords(state.fix) : 'its fix';
   const moved = noteOnFix(state, 'moved', state.fix)?.note.to;
-  if (moved) return { kind: 'moved', text: `After ${fix}, #${moved} began in the same function. It goes on there.` };
+  if (moved)
+    return { kind: 'moved', text: `After ${fix}, #${moved} began in the same function. The work goes on there.` };
   if (isVerified(state)) return { kind: 'verified', text: `The error has stopped since ${fix}.` };
   if (noteOnFix(state, 'undeployed', state.fix))
     return { kind: 'undeployed', text: `The error goes on, and ${fix} seems not to be running.`, act: 'Deploy it.' };
@@ -101,12 +102,10 @@ function whenUnqueued({ state }: Given): Found {
     }
     const last = state.notes.findLast(({ note }) => ['handoff', 'regression', 'retriaged'].includes(note.kind))?.note;
     if (last?.kind === 'regression') return { kind: 'regression', text: 'The error is back.', act: retry };
-    return {
-      kind: 'needs_human',
-      text: `logmend does no work while it has ${NEEDS_HUMAN}.`,
-      act: retry,
-      isNews: !last,
-    };
+    const text = last
+      ? 'logmend has handed it over, and its comment says why.'
+      : 'Someone has told logmend to leave it.';
+    return { kind: 'needs_human', text, act: retry, isNews: !last };
   }
   if (state.claimed) return leftToPeople('A person has assigned it, so logmend starts no work.', queue);
   if (has(LABEL.fix)) return leftToPeople('It was not queued by anyone with write permission.', queue);

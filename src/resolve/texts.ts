@@ -161,7 +161,7 @@ export function held({ number, attempt }: IssueState, pull: number, cause: HoldC
 }
 
 function whyClosed({ number, closure, fix }: IssueState): string {
-  if (closure?.by === 'merge' && fix) return `#${number} has ${fixInWords(fix)}`;
+  if (closure?.by === 'merge' && fix) return `#${number} was settled by ${fixInWords(fix)}`;
   if (closure?.by === 'stale') return `the error of #${number} has stopped`;
   if (closure?.by === 'bot') return `another bot closed #${number}`;
   return `#${number} was closed as ${{ completed: 'completed', not_planned: 'not planned', duplicate: 'a duplicate' }[closure?.reason ?? 'completed']}`;

@@ -95,10 +95,12 @@ function sourceText({ commit, url, frames, suspect }: SourceLines): string | und
 interface Findings {
   assessment?: Assessment;
   lines?: SourceLines;
+  /** The resolver is off or in a dry run. */
+  fixesAreOff?: boolean;
 }
 
 /** A bug's issue. Its body is written once; the sample is its first fenced block. */
-export function draftIssue(bug: WaitingBug, route: Route, { assessment, lines }: Findings): NewIssue {
+export function draftIssue(bug: WaitingBug, route: Route, { assessment, lines, fixesAreOff }: Findings): NewIssue {
   const verdict = assessment?.verdict ?? 'untriaged';
   const { fingerprint, service, firstSeen, total, exact } = bug;
   const header: Header = {
@@ -120,7 +122,9 @@ export function draftIssue(bug: WaitingBug, route: Route, { assessment, lines }:
     assessment && verdict !== 'benign' && assessmentText(assessment),
     lines && sourceText(lines),
     '---',
-    WHAT_NEXT[verdict],
+    verdict === 'bug' && fixesAreOff
+      ? 'It is queued, and gets a fix once `resolve.mode` is `live`.'
+      : WHAT_NEXT[verdict],
     receiptLine(assessment?.receipt),
   );
   return {

@@ -97,14 +97,21 @@ async function placeRevisions({ repo, state }: IssueSnapshot, bug: Bug): Promise
   }
 }
 
-/** An open bug that grows, or reaches production, gets one card for each. */
-function tellOfGrowth(run: TriageRun, { route, bug, parts }: KnownBug, state: IssueState | undefined): void {
-  if (!bug || state?.state !== 'open') return;
-  const news = growthOf(state, bug, triageOn(run.config, route).threshold.events).filter(
-    (growth) => !bug.told.includes(growth),
-  );
-  if (news.length === 0) return;
+/** The growth that no card has told of yet. From now on it counts as told. */
+function untoldGrowth(run: TriageRun, { route, bug, parts }: KnownBug, state: IssueState): string[] {
+  if (!bug) return [];
+  const growth = growthOf(state, bug, triageOn(run.config, route).threshold.events);
+  const news = growth.filter((phrase) => !bug.told.includes(phrase));
   for (const told of new Set([bug, ...parts].map((part) => part.told))) told.push(...news);
+  return news;
+}
+
+/** An open bug that grows, or reaches production, gets one card for each. */
+function tellOfGrowth(run: TriageRun, known: KnownBug, state: IssueState | undefined): void {
+  const { route, bug } = known;
+  if (!bug || state?.state !== 'open') return;
+  const news = untoldGrowth(run, known, state);
+  if (news.length === 0) return;
   const text = `It has ${news.join(' and ').replaceAll('`', '')}. ${countsInWords(bug)}`;
   run.cards.push({ kind: 'growth', title: state.title, text, url: state.url, space: route.chat });
 }
@@ -178,8 +185,11 @@ async function takeStep(run: TriageRun, known: KnownBug, snapshot: IssueSnapshot
     case 'post': {
       const posted = await post(run, snapshot, step.comment);
       const { title, url } = snapshot.issue;
-      if (posted && step.card) run.cards.push({ ...step.card, title, url, space: known.route.chat });
-      return posted;
+      if (!posted || !step.card) return posted;
+      run.cards.push({ ...step.card, title, url, space: known.route.chat });
+      // That card has the figures, so an issue that it reopens needs no second one.
+      untoldGrowth(run, known, snapshot.state);
+      return true;
     }
   }
 }

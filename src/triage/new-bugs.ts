@@ -79,7 +79,8 @@ async function draftFor(run: TriageRun, owners: Owners, bug: WaitingBug, route: 
   const lookalikes = lookalikesOf(run, owners, bug, route).filter(({ number }) => owners.isConfirmed(number));
   const question = { route, fingerprint, service, sample, figures, lookalikes, requestLog, lastTry: false };
   const assessment = await carryOrAssess(run, question);
-  const issue = draftIssue(bug, route, { assessment, lines });
+  const fixesAreOff = run.pace.notifies && run.config.resolve.mode !== 'live';
+  const issue = draftIssue(bug, route, { assessment, lines, fixesAreOff });
   const benign = assessment?.verdict === 'benign';
   return {
     issue,

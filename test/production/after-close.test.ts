@@ -19,7 +19,7 @@ test("another bot's close is undone once when the error grows, and its second st
     states.push(issue.state);
   }
   expect([states, said()]).toEqual([['open', 'closed'], ['revived']]);
-  expect(cards()).toContainEqual(expect.stringContaining('Another bot closed it'));
+  expect(cards().slice(1)).toEqual([expect.stringContaining('Another bot closed it')]);
 });
 
 test.each(['pull request', 'commit'])("a person's %s is followed like logmend's own fix", async (how) => {
@@ -115,7 +115,7 @@ test('a dry run needs no branch protection', async () => {
     repo: { protection: 'none' },
     config: { resolve: { mode: 'dry-run' } },
   });
-  await filed();
+  expect((await filed()).body).toContain('once `resolve.mode` is `live`');
   github.requests.length = 0;
   await resolve();
   expect([github.writes, output.join('')]).toEqual([[], expect.stringContaining('would label an issue')]);

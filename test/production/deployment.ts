@@ -153,10 +153,10 @@ export async function deploy({
     resolve,
     occur,
     writer: github.person(shop, 'writer'),
-    /** Lets an even number of days pass, with triage often enough that the logs count as watched. */
+    /** Lets at least this many days pass, with triage often enough that the logs count as watched. */
     async watch(days: number, beforeEachRun = () => {}) {
-      for (let day = 0; day < days; day += 2) {
-        pass(46 * HOUR);
+      for (let day = 0; day < days; day += 1.5) {
+        pass(35 * HOUR);
         beforeEachRun();
         await triage();
       }

@@ -240,3 +240,19 @@ test('a paid fix waits out any number of 503s', async () => {
   await resolve();
   expect([shop.pulls.length, said(), gemini.requests.length]).toEqual([1, ['pull'], 2]);
 });
+
+test('a run in which nothing happened makes two requests at most, whatever the issues wait for', async () => {
+  const { github, writer, model, occur, pass, triage, resolve } = await deploy({ route: {} });
+  model.triage = ({ sent }) => triageAs(sent[0].includes('at ship (/app') ? 'needs_info' : 'bug');
+  occur(CART_ERROR, 4);
+  occur(SHIP_ERROR);
+  await triage();
+  pass(HOUR);
+  writer.assign(2);
+  for (const job of [resolve, resolve, triage]) await job();
+  for (const job of [resolve, triage]) {
+    github.requests.length = 0;
+    await job();
+    expect(github.requests.filter(({ kind }) => kind !== 'auth').length).toBeLessThanOrEqual(2);
+  }
+});
