@@ -83,7 +83,7 @@ async function obstacleTo(context: Context, candidate: Candidate, asked: Asked):
 
 const turnsIn = ({ store }: Context): Document<Turns> => cacheAt(store, 'published', z.record(z.string(), z.number()));
 
-export interface Plan {
+interface Plan {
   chosen: Candidate[];
   turns: Turns;
 }

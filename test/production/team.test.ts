@@ -256,3 +256,22 @@ test('a run in which nothing happened makes two requests at most, whatever the i
     expect(github.requests.filter(({ kind }) => kind !== 'auth').length).toBeLessThanOrEqual(2);
   }
 });
+
+test('a large new bug gets the place of a neglected pull request that conflicts', async () => {
+  const { shop, writer, model, filed, occur, triage, resolve, status } = await deploy({
+    config: { resolve: { maxOpenPullRequests: 1 } },
+  });
+  await filed();
+  await resolve();
+  writer.push('main', CLASH);
+  occur(SHIP_ERROR, 500);
+  await triage();
+  model.fix = SHIP_FIX;
+  await resolve();
+  await resolve();
+  expect(shop.pulls.map(({ state, pull }) => `${pull.branch} ${state}`)).toEqual([
+    `${BRANCH} closed`,
+    'auto/fix-3-1 open',
+  ]);
+  expect(status(1)).toContain('cap of 1');
+});
