@@ -75,6 +75,28 @@ export async function openDeployment(
   return { config, store, log, groups: modes.map(group) };
 }
 
+/** The routes that run in this mode in either half. */
+export function routesIn(config: DeployedConfig, mode: Mode): Route[] {
+  return config.routes.filter((route) =>
+    [modeOf(config, 'triage', route), modeOf(config, 'resolve', route)].includes(mode),
+  );
+}
+
+/** For reading what these routes have done in one mode, whatever their modes are today. None if there are no routes. */
+export async function openRoutes(
+  config: DeployedConfig,
+  mode: Mode,
+  routes: readonly Route[],
+  options: { log: Logger; configFile?: string },
+): Promise<RouteGroup[]> {
+  const allInMode = {
+    ...config,
+    triage: { ...config.triage, mode },
+    routes: routes.map((route) => ({ ...route, mode })),
+  };
+  return (await openDeployment(allInMode, { ...options, half: 'triage', access: 'read' })).groups;
+}
+
 /** A fresh context for one run, or one message, in one group of routes. The groups share the spend, and what a dry run paid for. */
 export function contextIn(
   { config, store, log }: Deployment,

@@ -20,7 +20,7 @@ import { folderStore } from '../platform/folder-store.ts';
 import { terminalLogger } from '../platform/logger.ts';
 import type { WorkMessage } from '../platform/queue.ts';
 import type { Store } from '../platform/store.ts';
-import { gather } from '../report/gather.ts';
+import { statesIn } from '../report/gather.ts';
 import { resolve } from '../resolve/resolver.ts';
 import { work } from '../resolve/worker.ts';
 import { fileSource } from '../sources/files/source.ts';
@@ -32,6 +32,7 @@ import { folderTracker } from '../tracker/local/tracker.ts';
 import { FOLDER_PACE } from '../triage/context.ts';
 import { type TriageResult, triage } from '../triage/triage.ts';
 import type { Context } from '../workflow/context.ts';
+import { openIndex } from '../workflow/issue-index.ts';
 import { createModel, lazyMcpTools } from './models.ts';
 
 export interface RunOptions {
@@ -48,8 +49,7 @@ export interface RunResult extends TriageResult {
   /** Every issue in the folder. */
   issues: IssueState[];
   receipts: readonly Receipt[];
-  /** The events that a bug needs to be filed. */
-  threshold: number;
+  config: Config;
   hadModel: boolean;
   failures: string[];
 }
@@ -178,13 +178,15 @@ export async function runLocally(options: RunOptions): Promise<RunResult> {
   return inFolder(out, parts.store, async () => {
     await readFolder(out);
     const left = await triageAndFix(context, source, models);
-    const issues = (await gather([context], (index) => index.save())).flatMap(({ state }) => state ?? []);
+    const index = await openIndex(context, tracker(FOLDER_REPO));
+    const issues = await statesIn(index);
+    await index.save();
     const unwritten = await writeFolder(out, tracker(FOLDER_REPO), issues);
     return {
       ...left,
       issues,
       receipts: budget.receipts,
-      threshold: config.triage.threshold.events,
+      config,
       hadModel: models !== undefined,
       failures: [...context.failures, ...unwritten].map(messageOf),
     };

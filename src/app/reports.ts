@@ -27,21 +27,13 @@ export async function reportOnFolder(folder: string): Promise<Report> {
 /** What is on GitHub, whatever the modes are today, and the dry run of every route that has one in either half. */
 export async function reportOnDeployment(file: string | undefined): Promise<Report> {
   const config = loadDeployedConfig(file);
-  const { modeOf, openDeployment } = await import('./deployment.ts');
-  const routesIn = (mode: Mode): Route[] =>
-    config.routes.filter((route) => [modeOf(config, 'triage', route), modeOf(config, 'resolve', route)].includes(mode));
-  const open = async (mode: Mode, routes: Route[]): Promise<RouteGroup[]> => {
-    const allInMode = {
-      ...config,
-      triage: { ...config.triage, mode },
-      routes: routes.map((route) => ({ ...route, mode })),
-    };
-    return (await openDeployment(allInMode, { half: 'triage', access: 'read', log, configFile: file })).groups;
-  };
-  const dry = routesIn('dry-run');
-  const cases = await gather([...(await open('live', config.routes)), ...(await open('dry-run', dry))], (index) =>
+  const { openRoutes, routesIn } = await import('./deployment.ts');
+  const open = (mode: Mode, routes: Route[]): Promise<RouteGroup[]> =>
+    openRoutes(config, mode, routes, { log, configFile: file });
+  const dry = routesIn(config, 'dry-run');
+  const gathered = await gather([...(await open('live', config.routes)), ...(await open('dry-run', dry))], (index) =>
     index.save().catch((error) => log.warn('cannot save what was read, so the next report reads it again', { error })),
   );
-  const dryRun = routesIn('live').length > 0 ? 'mixed' : 'dry-run';
-  return buildReport(cases, dry.length > 0 ? dryRun : 'live', Date.now());
+  const dryRun = routesIn(config, 'live').length > 0 ? 'mixed' : 'dry-run';
+  return buildReport(gathered, dry.length > 0 ? dryRun : 'live', Date.now());
 }

@@ -15,6 +15,8 @@ const DAYS_KEPT = 30;
 const MOST_ENVIRONMENTS = 10;
 const MOST_REVISIONS = 12;
 const MOST_ECHOES = 10;
+/** `    at total (cart.js:2:21)`, and the frames below it. They are most of a trace, and no title is made of them. */
+const FURTHER_FRAMES = /^([ \t]+at .*)(?:\r?\n[ \t]+at .*)+/gm;
 
 /** The events of one bug from one service, environment and revision, routed. All text is raw. */
 export interface Sighting {
@@ -88,7 +90,8 @@ function newBug({ identity, service, repo, sample }: Sighting, at: number): Bug 
   return {
     fingerprint: identity.fingerprint,
     repo,
-    title: redactExcerpt(identity.title, sample),
+    // A copy, because a string that is cut from the sample would keep all of it in memory.
+    title: structuredClone(redactExcerpt(identity.title, sample.replace(FURTHER_FRAMES, '$1'))),
     service: redact(identity.service),
     origin: redact(service),
     exact: true,
@@ -127,7 +130,8 @@ function countInEnvironment(bug: Bug, name: string, ticks: Tick[]): void {
   if (!known) {
     if (bug.environments.length >= MOST_ENVIRONMENTS) return;
     known = { env, total: 0, peak: 0, lastHour: [] };
-    bug.environments.push(known);
+    // Unlike `push`, this leaves no spare room in the list, which every bug would pay for.
+    bug.environments = bug.environments.concat(known);
   }
   const recent = inOrder(known.lastHour, ticks);
   known.total += sum(ticks);

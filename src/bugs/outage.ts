@@ -18,7 +18,7 @@ import { type Bug, type BugHistory, bugKey, type Dependency, type Incident } fro
 
 type Settings = Config['triage']['outage'];
 
-/** Until a source and a route have been watched this long, all their errors look new. */
+/** Until a source and a route have been watched this long, all their errors look new. So do many after an upgrade. */
 const SETTLING = DAY;
 /** An error first seen longer ago is an old, rare one that has only now passed the threshold. */
 const FRESH = 3 * HOUR;
@@ -137,6 +137,7 @@ function isArrival(history: BugHistory, { bug, route }: Unfiled, now: number): b
   const watchedSince = Math.max(
     history.sources[bug.waiting?.source ?? '']?.since ?? now,
     history.routes[route.match] ?? now,
+    history.algorithm.since,
   );
   return bug.arrivedAt === undefined && now - watchedSince >= SETTLING && now - bug.firstSeen <= FRESH;
 }

@@ -1,4 +1,4 @@
-import { openGitHubApp, openStore, readHistories } from '../app/deployment.ts';
+import { openGitHubApp, openRoutes, openStore, readHistories, routesIn } from '../app/deployment.ts';
 import { createModel } from '../app/models.ts';
 import { createSources } from '../app/sources.ts';
 import { type DeployedConfig, loadDeployedConfig } from '../config/load.ts';
@@ -10,6 +10,7 @@ import { describeFindings, type Finding, failed, finding, ok } from '../setup/fi
 import { checkGitHub } from '../setup/github-checks.ts';
 import { checkServices } from '../setup/service-checks.ts';
 import { checkSources } from '../setup/source-checks.ts';
+import { checkWork } from '../setup/work-checks.ts';
 import type { Source } from '../sources/source.ts';
 import { messageOf } from '../text/errors.ts';
 import { forTerminal } from '../text/render.ts';
@@ -32,11 +33,17 @@ async function checkDeployment(config: DeployedConfig, configFile: string | unde
     store: () => openStore(config),
   };
   const histories = readHistories(config);
+  const log = terminalLogger({ verbose: false });
+  async function checkLive(repo: string): Promise<Finding[]> {
+    const [history] = await histories.catch(() => []);
+    const [live] = await openRoutes(config, 'live', routesIn(config, 'live'), { log, configFile });
+    return live && history ? checkWork(live, history, repo) : [];
+  }
   const groups = await Promise.all([
     histories.catch(() => []).then((known) => checkSources(config, adapters, known)),
     checkServices(config, adapters),
     histories.then(() => [], damageFindings),
-    checkGitHub(config, () => openGitHubApp(config, terminalLogger({ verbose: false }), configFile)),
+    checkGitHub(config, () => openGitHubApp(config, log, configFile), checkLive),
   ]);
   return groups.flat();
 }

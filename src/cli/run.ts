@@ -1,4 +1,5 @@
 import { type RunOptions, runLocally } from '../app/local-run.ts';
+import { keepHeapSmall } from './heap.ts';
 import { runJson, runText } from './output/run-summary.ts';
 
 const NO_MODEL =
@@ -6,6 +7,7 @@ const NO_MODEL =
   'GEMINI_API_KEY or Google Cloud credentials), with --model ID, or with --replay FILE.';
 
 export async function run(options: RunOptions & { json?: boolean }): Promise<void> {
+  keepHeapSmall({ smallest: true });
   const result = await runLocally(options);
   process.stdout.write(`${options.json ? runJson(result) : runText(result, options.out)}\n`);
   if (!result.hadModel) process.stderr.write(`${NO_MODEL}\n`);

@@ -1,6 +1,6 @@
-import { setFlagsFromString } from 'node:v8';
 import { Echoes } from '../sources/stages/echoes.ts';
 import { plural, withCommas } from '../text/numbers.ts';
+import { keepHeapSmall } from './heap.ts';
 import { bugTable, TREND_BARS } from './output/bug-table.ts';
 import { print, styled } from './output/terminal.ts';
 import { type Bug, BugTally, type Span } from './scan/bug-tally.ts';
@@ -18,8 +18,7 @@ const NOT_COUNTED = {
 } satisfies Partial<Record<keyof Skipped, (count: number) => string>>;
 
 export async function scan(files: string[], options: LogOptions & { top: number }): Promise<void> {
-  // Left alone, V8 lets the heap grow to several times what is in use before it collects.
-  setFlagsFromString('--heap-growing-percent=20');
+  keepHeapSmall();
   const tally = new BugTally();
   const skipped = await readErrors(
     files,

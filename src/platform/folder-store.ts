@@ -1,5 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../config/durations.ts';
@@ -9,12 +18,20 @@ import type { Store, Stored } from './store.ts';
 /** A swap holds its lock for a moment. One this old was left by a process that died. */
 const ABANDONED = 10 * SECOND;
 
+/** Whole characters, up to a million at a time. */
+const PIECE = /.{1,1000000}/gsu;
+
+/** Encoding a large text at once would take as much memory again. */
+function piecesOf(content: string | Buffer): (string | Buffer)[] {
+  return (typeof content === 'string' && content.match(PIECE)) || [content];
+}
+
 /** Replaces a file whole or not at all. */
 export function replaceFile(path: string, content: string | Buffer): void {
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, content);
+    for (const piece of piecesOf(content)) appendFileSync(draft, piece);
     renameSync(draft, path);
   } catch (error) {
     if (existsSync(draft)) rmSync(draft);

@@ -4,6 +4,8 @@ import type { Draft } from './gather.ts';
 
 const FENCED_BLOCK = /^(`{3,})(\w*)\n([\s\S]*?)\n\1$/gm;
 const LINK = /\[([^[\]\n]+)\]\(\S+?\)/g;
+/** A table's first row, and the `|---|---:|` below it. */
+const TABLE_RULE = /^\|.*\n\|(?:-{3}:?\|)+\n/;
 const SPAN_OR_ESCAPE = /(`{1,2})(.+?)\1|\\([!-/:-@[-`{-~])|\*\*([^*\n]+)\*\*/g;
 
 export function draftHtml({ body, comments, patch, problem }: Draft): string {
@@ -34,11 +36,28 @@ function paragraphsHtml(markdown: string): string {
   return paragraphs.map((paragraph) => paragraphHtml(paragraph.trim())).join('');
 }
 
+/** `escaped` is HTML-escaped already. */
+export function spansHtml(escaped: string): string {
+  return escaped.replace(SPAN_OR_ESCAPE, (_, _ticks, code?: string, literal?: string, bold?: string) =>
+    code === undefined ? (literal ?? `<b>${bold}</b>`) : `<code>${code.trim()}</code>`,
+  );
+}
+
+function tableHtml(table: string): string {
+  const [head = '', , ...rows] = table.split('\n');
+  const rowHtml = (row: string, tag: string): string =>
+    `<tr>${row
+      .slice(2, -2)
+      .split(' | ')
+      .map((cell) => `<${tag}>${spansHtml(cell)}</${tag}>`)
+      .join('')}</tr>`;
+  return `<table>${rowHtml(head, 'th')}${rows.map((row) => rowHtml(row, 'td')).join('')}</table>`;
+}
+
 function paragraphHtml(paragraph: string): string {
   if (paragraph === '' || paragraph === '---') return '';
-  const text = paragraph.replace(SPAN_OR_ESCAPE, (_, _ticks, code?: string, escaped?: string, bold?: string) =>
-    code === undefined ? (escaped ?? `<b>${bold}</b>`) : `<code>${code.trim()}</code>`,
-  );
+  const text = spansHtml(paragraph);
+  if (TABLE_RULE.test(paragraph)) return tableHtml(paragraph);
   if (paragraph.startsWith('### ')) return `<h4>${text.slice(4)}</h4>`;
   if (paragraph.startsWith('- ')) return `<ul>${text.replace(/^- /gm, '<li>')}</ul>`;
   return /^_.*_$/.test(paragraph) ? `<p class="quiet">${text.slice(1, -1)}</p>` : `<p>${text}</p>`;

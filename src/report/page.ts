@@ -3,10 +3,9 @@ import { instant } from '../issue/wording.ts';
 import { withCommas } from '../text/numbers.ts';
 import { escapeHtml } from '../text/render.ts';
 import { bar, dailyChart, trendChart } from './charts.ts';
-import { draftHtml } from './draft.ts';
-import { caveats, eventsOf, headline, measures, stages } from './phrases.ts';
-import { STATUS_NAMES } from './progress.ts';
-import type { BugLine, Report } from './report.ts';
+import { draftHtml, spansHtml } from './draft.ts';
+import { caveats, eventsOf, headline, measures, notices, stages, statusInWords } from './phrases.ts';
+import { BUG_STATUS_NAMES, type BugLine, type Report } from './report.ts';
 import { STYLE } from './style.ts';
 
 /** Further bugs are folded away in groups, which a browser does not lay out until they are opened. */
@@ -33,6 +32,7 @@ export function pageOf(report: Report): string {
 <p class="quiet">${caveats(report).join(' ')}</p>
 </header>
 <main>
+${noticesHtml(report)}
 <dl class="measures">${measuresHtml(report)}</dl>
 <div class="charts">${chartsHtml(report)}</div>
 <section class="bugs"><h2>Bugs by volume</h2>${bugsHtml(report)}</section>
@@ -42,6 +42,25 @@ export function pageOf(report: Report): string {
 `;
 }
 
+/** Many bugs have the same status, and escaping also redacts. */
+const sentences = new Map<string, string>();
+
+function sentenceHtml(text: string): string {
+  const html = sentences.get(text) ?? spansHtml(escapeHtml(text));
+  sentences.set(text, html);
+  return html;
+}
+
+const linked = (text: string, url = ''): string =>
+  /^https?:\/\//.test(url) ? `<a href="${escapeHtml(url)}">${escapeHtml(text)}</a>` : escapeHtml(text);
+
+function noticesHtml(report: Report): string {
+  const items = notices(report).map(
+    ({ subject, url, text }) => `<li>${linked(subject, url)}<small>${sentenceHtml(text)}</small></li>`,
+  );
+  return items.length > 0 ? `<section><h2>Needs attention</h2><ul>${items.join('')}</ul></section>` : '';
+}
+
 function measuresHtml(report: Report): string {
   return measures(report)
     .map(({ name, value, basis }) => `<div><dt>${name}</dt><dd><b>${value}</b>${basis}</dd></div>`)
@@ -49,7 +68,7 @@ function measuresHtml(report: Report): string {
 }
 
 function chartsHtml(report: Report): string {
-  const statuses = Object.entries(STATUS_NAMES)
+  const statuses = Object.entries(BUG_STATUS_NAMES)
     .map(([status, name]) => ({ name, status, count: report.bugs.filter((bug) => bug.status === status).length }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);
@@ -86,12 +105,11 @@ function bugsHtml(report: Report): string {
 
 function bugHtml(bug: BugLine, report: Report): string {
   const { issue, draft, status } = bug;
-  const title = escapeHtml(bug.title);
   const place = report.source === 'folder' ? 'issue ' : `${bug.repo}#`;
   const cells = [
-    `<span class="name">${issue && /^https?:\/\//.test(issue.url) ? `<a href="${escapeHtml(issue.url)}">${title}</a>` : title}`,
-    `<small>${escapeHtml(bug.service)}${issue ? ` · ${place}${issue.number}` : ''}</small></span>`,
-    `<span class="status ${status}">${STATUS_NAMES[status]}</span>`,
+    `<span class="name">${linked(bug.title, issue?.url)}`,
+    `<small>${escapeHtml(bug.service)}${issue ? ` · ${place}${issue.number}` : ''} · ${sentenceHtml(statusInWords(bug))}</small></span>`,
+    `<span class="status ${status}">${BUG_STATUS_NAMES[status]}</span>`,
     hasTrend(report) ? trendChart(bug.trend) : bar(bug.events, report.bugs[0]?.events ?? 0),
     `<b>${eventsOf(bug)}</b>`,
   ].join('');

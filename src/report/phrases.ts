@@ -1,9 +1,10 @@
 // The report's figures in words, for the page and the terminal alike.
 
+import { DAYS_COVERED, unroutedInWords } from '../bugs/coverage.ts';
 import { HOUR, MINUTE, SECOND } from '../config/durations.ts';
 import { duration } from '../issue/wording.ts';
 import { dollars, plural, withCommas } from '../text/numbers.ts';
-import { type BugLine, MOST_DRAFTS, type Report } from './report.ts';
+import { type BugLine, type ListedIssue, MOST_DRAFTS, type Report } from './report.ts';
 
 const NO_FIGURE = '–';
 
@@ -14,7 +15,8 @@ const SOURCE_NOTES = {
   folder: ['These issues and patches are in a local folder; nothing was written to GitHub.'],
 };
 
-export const eventsOf = ({ events, exact }: BugLine): string => `${exact ? '' : '~'}${withCommas(events)}`;
+export const eventsOf = ({ events, exact }: Pick<BugLine, 'events' | 'exact'>): string =>
+  `${exact ? '' : '~'}${withCommas(events)}`;
 
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
@@ -38,6 +40,33 @@ export function caveats({ source, scripted, draftsLeftOut }: Report): string[] {
     ...SOURCE_NOTES[source],
     ...(scripted ? ["The model's replies were scripted, and cost nothing."] : []),
     ...(draftsLeftOut > 0 ? [leftOut] : []),
+  ];
+}
+
+export const statusInWords = ({ statusText, act }: BugLine): string => (act ? `${statusText} ${act}` : statusText);
+
+/** `subject` may hold log text. `text` is logmend's own, and may hold code spans. */
+export interface Notice {
+  subject: string;
+  url?: string;
+  text: string;
+}
+
+export function notices({ attention: { blocked, undeployed, growing, unrouted } }: Report): Notice[] {
+  const about = (issue: ListedIssue, text: string): Notice => ({
+    subject: `${issue.url ? issue.repo : ''}#${issue.number} ${issue.title}`,
+    url: issue.url,
+    text: `${text} Events so far: ${eventsOf(issue)}.`,
+  });
+  const noRoute = `No route takes these services, so their errors of the last ${DAYS_COVERED} days were not filed.`;
+  return [
+    ...blocked.map(({ repo, text, act = '', issues }) => ({
+      subject: `${repo}, ${plural(issues, 'issue')} held up`,
+      text: `${text} ${act}`,
+    })),
+    ...undeployed.map((issue) => about(issue, 'Its fix is merged, but seems not to be deployed.')),
+    ...growing.map((issue) => about(issue, 'It is closed, and has grown tenfold since.')),
+    ...(unrouted.length > 0 ? [{ subject: unroutedInWords(unrouted), text: noRoute }] : []),
   ];
 }
 

@@ -56,7 +56,7 @@ summary.row::before { content: "›"; position: absolute; left: 0; color: var(--
   color: var(--quiet); background: color-mix(in srgb, currentColor 11%, transparent);
 }
 .patch, .pull_request, .merged, .verified { color: var(--good); }
-.needs_human, .needs_info, .incident { color: var(--warn); }
+.needs_human, .needs_info, .incident, .blocked, .undeployed, .moved { color: var(--warn); }
 .possible_injection, .regression { color: var(--bad); }
 
 .draft { padding: 0 0 1rem 1.25rem; font-size: 14px; }
@@ -65,6 +65,9 @@ article > * + * { margin-top: .5rem; }
 article p { white-space: pre-line; }
 h3 { color: var(--accent); font-size: 13px; text-transform: uppercase; letter-spacing: .06em; }
 ul { padding-left: 1.25rem; }
+li + li { margin-top: .25rem; }
+table { border-collapse: collapse; }
+th, td { padding: .25rem 1rem .25rem 0; border-top: 1px solid var(--line); text-align: left; vertical-align: top; }
 pre, code { border-radius: 5px; background: var(--well); font: 13px/1.5 ui-monospace, monospace; }
 code { padding: .1em .3em; }
 pre { padding: .75rem; white-space: pre-wrap; }

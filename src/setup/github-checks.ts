@@ -52,8 +52,12 @@ async function checkInstalled(
   }
 }
 
-/** The App, and every repository that a route names. `connect` throws where there is no usable key. */
-export async function checkGitHub(config: Config, connect: () => GitHubApp): Promise<Finding[]> {
+/** The App, and every repository that a route names. `connect` throws where there is no usable key. `more` checks a usable one. */
+export async function checkGitHub(
+  config: Config,
+  connect: () => GitHubApp,
+  more?: (repo: string) => Promise<Finding[]>,
+): Promise<Finding[]> {
   try {
     const app = connect();
     const registration = await app.registration();
@@ -63,7 +67,9 @@ export async function checkGitHub(config: Config, connect: () => GitHubApp): Pro
     ];
     // One repository at a time, as GitHub asks.
     for (const name of new Set(config.routes.flatMap(({ repo, otherRepos }) => [repo, ...otherRepos]))) {
-      findings.push(...(await checkInstalled(app, registration, name, config)));
+      const found = await checkInstalled(app, registration, name, config);
+      const hasIssues = found.some(({ check, status }) => check === 'issues' && status === 'ok');
+      findings.push(...found, ...((hasIssues && (await more?.(name))) || []));
     }
     return findings;
   } catch (error) {

@@ -31,7 +31,8 @@ async function trySource(
   const source = await adapters.source(settings, { ...quietLog, warn });
   const [now, identify] = [Date.now(), createIdentify(config.routes, 'drop')];
   const wants = (service: string): boolean => routeFor(config.routes, service) !== undefined;
-  const { clusters, sampled, unrouted = [] } = await source.read({ cursor: undefined, now, wants, identify });
+  const { clusters, sampled, failure, unrouted = [] } = await source.read({ cursor: undefined, now, wants, identify });
+  if (failure) throw failure;
 
   const bugs = `bugs in the last hour: ${new Set(clusters.map(({ identity }) => identity.fingerprint)).size}`;
   if (settings.type === 'error-reporting' && (sampled || histories.some((one) => hasSampled(one, source.id, now)))) {

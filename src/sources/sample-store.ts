@@ -7,8 +7,26 @@ import { fileError } from '../text/files.ts';
 /** Enough for the samples of some thousands of bugs. */
 const MOST_CHARS_IN_MEMORY = 8_000_000;
 
-/** A text, or its place in the store's file. */
-export type KeptText = string | { position: number; bytes: number };
+interface Place {
+  file: number;
+  position: number;
+  bytes: number;
+}
+
+export type KeptText = string | Place;
+
+const places = new WeakMap<object, Place>();
+
+/** All holders share this getter. With one each, V8 would give each a table of its properties, at 1 KB. */
+const ON_DEMAND = {
+  enumerable: true,
+  get(this: object): string {
+    const { file, position, bytes } = places.get(this) as Place;
+    const buffer = Buffer.allocUnsafe(bytes);
+    readSync(file, buffer, 0, bytes, position);
+    return buffer.toString();
+  },
+};
 
 /** Few bugs of a large input are ever filed, so most samples are never needed. Past a limit they wait on disk. */
 export class SampleStore {
@@ -33,15 +51,15 @@ export class SampleStore {
     } catch (error) {
       throw fileError('write to', tmpdir(), error);
     }
-    const place = { position: this.#bytes, bytes: Buffer.byteLength(text) };
+    const place = { file: this.#file, position: this.#bytes, bytes: Buffer.byteLength(text) };
     this.#bytes += place.bytes;
     return place;
   }
 
-  read(kept: KeptText): string {
-    if (typeof kept === 'string') return kept;
-    const buffer = Buffer.allocUnsafe(kept.bytes);
-    readSync(this.#file as number, buffer, 0, kept.bytes, kept.position);
-    return buffer.toString();
+  /** Gives `holder` its `sample`, which is read each time that it is asked for. */
+  attach<Holder extends object>(holder: Holder, kept: KeptText): Holder & { sample: string } {
+    if (typeof kept === 'string') return Object.assign(holder, { sample: kept });
+    places.set(holder, kept);
+    return Object.defineProperty(holder, 'sample', ON_DEMAND) as Holder & { sample: string };
   }
 }

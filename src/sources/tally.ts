@@ -93,20 +93,13 @@ export class Tally {
 
   clusters(): Cluster[] {
     const listed = new Set<string>();
-    const samples = this.#samples;
     return [...this.#clusters.values()].map(({ cluster, slots, sample }) => {
       // A bug's first cluster lists all its echoes, so that none is counted twice.
       const { fingerprint } = cluster.identity;
       const echoes = listed.has(fingerprint) ? [] : this.echoes.of(fingerprint);
       listed.add(fingerprint);
-      return {
-        ...cluster,
-        echoes,
-        ticks: [...slots.values()].sort((a, b) => a.at - b.at),
-        get sample() {
-          return samples.read(sample);
-        },
-      };
+      const ticks = [...slots.values()].sort((a, b) => a.at - b.at);
+      return this.#samples.attach({ ...cluster, echoes, ticks }, sample);
     });
   }
 }

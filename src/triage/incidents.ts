@@ -118,7 +118,7 @@ async function tellOfReturn(run: TriageRun, snapshot: IssueSnapshot, incident: I
   const all = bugsOf(run.history, incident);
   const recent = all.filter(({ readAt }) => readAt >= incident.startedAt - HOUR);
   const bugs = recent.length > 0 ? recent : all;
-  const text = `It is back: ${plural(bugs.length, 'error')} in ${servicesOf(bugs)}, as of ${instant(incident.lastAt ?? incident.startedAt)}.`;
+  const text = `${snapshot.state.closure ? 'It fails although this is closed' : 'It is back'}: ${plural(bugs.length, 'error')} in ${servicesOf(bugs)}, as of ${instant(incident.lastAt ?? incident.startedAt)}.`;
   const stays = snapshot.state.closure && 'logmend leaves the issue closed.';
   const comment = paragraphs(`${text} The counts include the earlier times.`, table(bugs), stays);
   if (!(await post(run, snapshot, { note: { kind: 'again', round: incident.startedAt }, text: comment }))) return false;
@@ -158,6 +158,11 @@ async function begin(run: TriageRun, incident: Incident, index: IssueIndex, rout
   if (incident.stopped) return;
   const sum = incident.issue !== undefined && sumIncident(run.history, incident, run.config.triage);
   if (sum) run.history.bugs[bugKey(sum.repo, sum.fingerprint)] = sum;
+  const entry = index.entry(incident.issue ?? 0);
+  const closedAt = (entry && index.cached(entry)?.closure?.at) ?? 0;
+  // Closed while it lasted, and still failing a day later: that is as much news as a return.
+  if (closedAt > incident.startedAt && (incident.lastAt ?? 0) - closedAt > DAY)
+    Object.assign(incident, { startedAt: run.now(), told: undefined });
   if (!incident.told) await tell(run, index, incident, 'start');
 }
 

@@ -1,4 +1,4 @@
-import { inOrder, type Occurrence } from '../bugs/counts.ts';
+import { byUrgency, inOrder, type Occurrence } from '../bugs/counts.ts';
 import type { Unfiled } from '../bugs/failing-dependency.ts';
 import { forgetStopped } from '../bugs/forget.ts';
 import type { Bug, Tick } from '../bugs/history.ts';
@@ -17,6 +17,8 @@ import { followUpKnownBugs } from './known-bugs.ts';
 import { matchBugs, matchRareBugs, queueBugs } from './matching.ts';
 import { fileNewBugs } from './new-bugs.ts';
 import { Owners } from './owners.ts';
+
+const MOST_RARE = 5000;
 
 export interface TriageResult {
   /** Bugs past the threshold that a cap or a failure has left for a later run. */
@@ -58,22 +60,37 @@ async function matchAll(run: TriageRun, occurrences: readonly Occurrence[]): Pro
   return repos;
 }
 
-async function triageAlone(context: TriageContext): Promise<TriageResult> {
-  const history = await readHistory(context.store);
-  history.writes = history.writes.filter((at) => context.now() - at < HOUR);
+/** The run's clones, each made when it is first asked for. */
+function workspacesOf({ tracker }: TriageContext): Pick<TriageRun, 'workspace'> & { close(): Promise<unknown> } {
   const workspaces = new Map<string, Promise<Workspace>>();
   const tried = new Set<string>();
-  const workspace = (repo: string, branch?: string): Promise<Workspace> => {
-    const key = `${repo} ${branch ?? ''}`;
-    const known = workspaces.get(key);
-    if (known) return known;
-    const opening = context.tracker(repo).code.checkout(branch === undefined ? undefined : { branch });
-    workspaces.set(key, opening);
-    // A clone that fails is tried once more, and no oftener: a dead one is slow to fail.
-    if (!tried.has(key)) opening.catch(() => workspaces.delete(key));
-    tried.add(key);
-    return opening;
+  return {
+    workspace(repo, branch) {
+      const key = `${repo} ${branch ?? ''}`;
+      const known = workspaces.get(key);
+      if (known) return known;
+      const opening = tracker(repo).code.checkout(branch === undefined ? undefined : { branch });
+      workspaces.set(key, opening);
+      // A clone that fails is tried once more, and no oftener: a dead one is slow to fail.
+      if (!tried.has(key)) opening.catch(() => workspaces.delete(key));
+      tried.add(key);
+      return opening;
+    },
+    close: () => Promise.allSettled([...workspaces.values()].map(async (opening) => (await opening).close())),
   };
+}
+
+interface Intake {
+  run: TriageRun;
+  repos: Map<string, Owners>;
+  /** The most urgent of the bugs that have occurred and do not wait. The rest of what was read can be let go. */
+  rare: Occurrence[];
+}
+
+/** Reads the logs, and decides of each bug whether it has an issue, waits for one or is part of an outage. */
+async function takeIn(context: TriageContext, workspace: TriageRun['workspace']): Promise<Intake> {
+  const history = await readHistory(context.store);
+  history.writes = history.writes.filter((at) => context.now() - at < HOUR);
   const identify = createIdentify(context.config.routes, 'drop');
   const { watchedSince, occurrences } = await collect(context, history, identify);
   const fresh = { modelIsOut: false, created: 0, filed: new Set<string>(), filings: new Map() };
@@ -83,15 +100,23 @@ async function triageAlone(context: TriageContext): Promise<TriageResult> {
   queueBugs(run, occurrences);
   if (watchedSince !== undefined) forgetStopped(history, run.config, run.now());
   watchForOutage(history, unfiledBugs(run, repos, occurrences), run.config.triage.outage, run.now());
+  const rare = occurrences.filter(({ bug }) => bug.issue === undefined && !bug.waiting);
+  return { run, repos, rare: rare.sort((a, b) => byUrgency(a.bug, b.bug)).slice(0, MOST_RARE) };
+}
+
+async function triageAlone(context: TriageContext): Promise<TriageResult> {
+  const { workspace, close } = workspacesOf(context);
+  const { run, repos, rare } = await takeIn(context, workspace);
+  const { history } = run;
   // From here on a crash loses nothing: the waiting bugs are saved with the cursors that passed them.
   await saveHistory(run.store, history);
   try {
     await followUpIncidents(run, repos);
     await fileNewBugs(run, repos);
-    for (const [name, owners] of repos) await isolated(run, name, () => matchRareBugs(run, owners, occurrences));
+    for (const [name, owners] of repos) await isolated(run, name, () => matchRareBugs(run, owners, rare));
     await followUpKnownBugs(run, [...repos.values()]);
   } finally {
-    await Promise.allSettled([...workspaces.values()].map(async (opening) => (await opening).close()));
+    await close();
   }
   for (const owners of repos.values()) {
     await owners.index.save();

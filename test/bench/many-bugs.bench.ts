@@ -31,7 +31,7 @@ for (let bug = 0; bug < BUGS; bug++) {
   appendFileSync(logs, lines.join(''));
 }
 
-for (const name of ['a new folder', 'the same again']) {
+for (const name of ['a new folder', 'the same folder again']) {
   const args = ['run', '--logs', logs, '--repo', repo, '--out', join(home, 'out'), '--json'];
   const run = spawnSync(process.execPath, [`--import=${PRINT_PEAK}`, resolve('dist/cli/main.js'), ...args], {
     encoding: 'utf8',

@@ -37,8 +37,9 @@ interface Errors {
 }
 
 /** Runs of triage, as far as outages go. Every incident gets its issue. */
-function watcher({ sourceSince = START, routesSince = START } = {}) {
+function watcher({ sourceSince = START, routesSince = START, upgradedAt = START } = {}) {
   const history = emptyHistory();
+  history.algorithm.since = upgradedAt;
   history.sources.logs = { cursor: '', since: sourceSince, readAt: NOW };
   history.routes = Object.fromEntries(config.routes.map(({ match }) => [match, routesSince]));
   function run(time: number, all: Errors[] = [], { complete = true, files = true } = {}) {
@@ -124,6 +125,7 @@ describe('a wave of new errors', () => {
     ['old errors that pass the threshold together', [[0, { bugs: 10, age: 4 * HOUR }]], []],
     ['a new source', [[0, { bugs: 10 }]], [], { sourceSince: NOW - 23 * HOUR }],
     ['new routes', [[0, { bugs: 10 }]], [], { routesSince: NOW - 23 * HOUR }],
+    ['an upgrade', [[0, { bugs: 10 }]], [], { upgradedAt: NOW - 23 * HOUR }],
     ['under ten times the usual rate', [...USUAL, [0, { bugs: 15 }]], []],
     ['over it', [...USUAL, [0, { bugs: 20 }]], ['acme/shop 20']],
     [

@@ -51,7 +51,20 @@ test('a database that fails is one issue, which hears of it each time until a pe
   writer.close(1, 'not_planned');
   await recoverAndFailAgain();
   expect([shop.issues.length, said().length]).toEqual([2, 3]);
-  expect(cards().slice(2)).toEqual(Array(2).fill(expect.stringContaining('It is back: 30 errors in 2 services')));
+  expect(cards().slice(2)).toEqual(
+    ['is back', 'is closed'].map((words) => expect.stringContaining(`${words}: 30 errors in 2 services`)),
+  );
+});
+
+test('an incident that is closed while the dependency stays down hears of that once', async () => {
+  const { writer, failDatabase, triage, pass, said } = await shopWithDatabase();
+  for (let day = 0; day < 5; day++) {
+    failDatabase();
+    await triage();
+    pass(DAY);
+    if (day === 0) writer.close(1, 'completed');
+  }
+  expect(said()).toEqual(['again']);
 });
 
 test('an incident goes quiet and returns like any bug, and is found when the store has lost it', async () => {
@@ -96,6 +109,24 @@ test('a wave of errors in three services that comes again two days later is the 
     await triage();
   }
   expect([shop.issues.length, ...said()]).toEqual([1, 'released', 'again']);
+});
+
+test("a weekly job's crash is filed the second time, and a route can ask for more", async () => {
+  const routes = [
+    { match: 'export', repo: 'acme/shop', threshold: { events: 10 } },
+    { match: 'shop', repo: 'acme/shop' },
+  ];
+  const { shop, occur, triage, pass } = await deploy({ config: { routes } });
+  const filed = [];
+  for (const _week of [1, 2]) {
+    occur(CART_ERROR, 1, { platform: 'job', severity: 'CRITICAL' });
+    occur(SHIP_ERROR, 1);
+    occur(SHIP_ERROR, 9, { service: 'export' });
+    await triage();
+    filed.push(shop.issues.length);
+    pass(7 * DAY - HOUR);
+  }
+  expect([filed, shop.item(1).body]).toEqual([[0, 1], expect.stringContaining('at total')]);
 });
 
 test('in log files a failing database is one issue too, and an error that outlasts it has its own', async () => {

@@ -10,6 +10,7 @@ import { file, setUp } from '../github/harness.ts';
 import { logmend, scratch } from '../support/process.ts';
 
 const RECEIPT = { model: 'model', calls: 2, input: 100, cacheRead: 800, cacheWrite: 100, output: 50, usd: 0.25 };
+const PATCH = ' 1 file changed, 1 insertion(+)\n\ndiff --git a/x b/x\n--- /dev/null\n+++ b/x\n@@ -0,0 +1 @@\n+fixed\n';
 const QUIET = { info() {}, warn() {}, error() {} };
 
 const note = (repo: Repository, issue: number, marker: Note, text = 'A note.') =>
@@ -78,7 +79,7 @@ describe('the report of a deployment', () => {
       await note(repository, issue, { kind: 'verified', pull });
     }
     await note(repository, regressed.issue, { kind: 'regression', pull: regressed.pull });
-    await issues.addLabel(regressed.issue, 'auto/regression');
+    for (const label of ['needs-human', 'auto/regression']) await issues.addLabel(regressed.issue, label);
     await issues.reopen(regressed.issue);
     writer.close(rejected.pull);
     await issues.addLabel(rejected.issue, 'needs-human');
@@ -139,12 +140,12 @@ describe('the report of a deployment', () => {
     const { dry, repository, fileIssue, report } = await deployment({ triage: 'live', resolve: 'dry-run' });
     await fileIssue(dry, 7, 'bug');
     const issue = await fileIssue(repository, 7, 'bug');
-    await dry.attachPatch?.(issue, Buffer.from('+fixed\n'));
+    await dry.attachPatch?.(issue, Buffer.from(PATCH));
     await note(dry, issue, { kind: 'patch', attempt: 1 }, 'Here is a fix.');
     await dry.issues.addLabel(issue, 'auto/patch');
     expect(await report()).toMatchObject({
       source: 'mixed',
-      bugs: [{ issue: { number: issue }, status: 'patch', draft: { comments: ['Here is a fix.'], patch: '+fixed\n' } }],
+      bugs: [{ issue: { number: issue }, status: 'patch', draft: { comments: ['Here is a fix.'], patch: PATCH } }],
     });
   });
 });

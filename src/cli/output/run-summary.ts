@@ -4,7 +4,7 @@ import type { RunResult } from '../../app/local-run.ts';
 import type { Receipt } from '../../config/receipt.ts';
 import { fingerprintsIn } from '../../issue/labels.ts';
 import type { IssueState } from '../../issue/state.ts';
-import { STATUS_NAMES, statusOf } from '../../report/progress.ts';
+import { statusOf } from '../../issue/status.ts';
 import { undefuse } from '../../text/defuse.ts';
 import { dollars, plural } from '../../text/numbers.ts';
 import { forTerminal } from '../../text/render.ts';
@@ -27,9 +27,9 @@ export function runJson({ issues, receipts, waiting, belowThreshold }: RunResult
 }
 
 /** The newest issues, and what the run did. */
-export function runText({ issues, receipts, waiting, belowThreshold, threshold }: RunResult, folder: string): string {
+export function runText({ issues, receipts, waiting, belowThreshold, config }: RunResult, folder: string): string {
   const shown = issues.slice(-MOST_ROWS);
-  const status = (issue: IssueState): string => STATUS_NAMES[statusOf(issue)];
+  const status = (issue: IssueState): string => statusOf(issue, config).name;
   const width = Math.max(0, ...shown.map((issue) => status(issue).length));
   const { modelCalls, costUsd } = usage(receipts);
   const patches = shown.filter(hasPatch).map(({ number }) => patchFile(folder, number));
@@ -40,7 +40,7 @@ export function runText({ issues, receipts, waiting, belowThreshold, threshold }
     shown.length > 0 && '',
     `${plural(issues.length, 'issue')} in ${join(folder, 'issues')}. This run: ${plural(modelCalls, 'model call')}, ${dollars(costUsd)}.`,
     belowThreshold > 0 &&
-      `Below the threshold of ${plural(threshold, 'event')}, so not filed: ${plural(belowThreshold, 'error')}.`,
+      `Below the threshold of ${plural(config.triage.threshold.events, 'event')}, so not filed: ${plural(belowThreshold, 'error')}.`,
     waiting > 0 && `Past the cap on new issues, so left for a later run: ${plural(waiting, 'bug')}.`,
     ...patches.filter((path) => existsSync(path)).map((path) => `Apply with git am: ${path}`),
   ];
