@@ -5,7 +5,7 @@ import { redactProse, redactSource } from '../text/redact.ts';
 
 type Schema = Record<string, unknown>;
 
-export interface PortableSchema {
+interface PortableSchema {
   schema: Schema;
   /** A model's input, under the server's own names. */
   restore(input: unknown): unknown;
