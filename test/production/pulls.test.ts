@@ -159,8 +159,8 @@ test('without push the fix is a patch, and it becomes a pull request from a fork
   expect(issue.labels).toContain('auto/patch');
   expect(shop.comments(1)[0]).toContain('+  return cart.items?.length ?? 0;');
 
-  const fork = github.fork(shop, 'acme-bot');
-  Object.assign(config.routes[0], { push: 'fork', forkOwner: 'acme-bot' });
+  const fork = github.fork(shop, 'acme');
+  Object.assign(config.routes[0], { push: 'fork', forkOwner: 'acme' });
   await resolve();
   expect(shop.pull(2).pull.headRepo).toBe(fork);
   expect([shop.git.tip(BRANCH), gemini.requests.length]).toEqual([undefined, 2]);
