@@ -1,41 +1,47 @@
 // What an error says of its cause: that a database, cache or upstream has failed, or that the code is wrong. Pure.
+
 import type { Identity } from '../grouping/fingerprint.ts';
 import { hasName, upstreamAt, upstreamName } from '../grouping/upstream.ts';
+import { anyOf } from '../text/patterns.ts';
 import { redact } from '../text/redact.ts';
 import type { Dependency } from './history.ts';
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
-
 /** The other end cannot be reached, or hangs up. These say so whoever it is. */
 const UNREACHABLE = anyOf(
-  // connect ECONNREFUSED 10.0.0.5:5432
-  /\bE(?:CONN(?:REFUSED|RESET)|TIMEDOUT|(?:HOST|NET)UNREACH|NOTFOUND|AI_AGAIN)\b/,
-  // Connection terminated unexpectedly; Connection to db refused; Connection is not available
-  /\bconnection\b.{0,80}\b(?:refused|reset|closed|terminated|lost|failed|failure|error|timed? ?out|not available|down)\b/,
-  // Lost connection to MySQL server; driver: bad connection; sorry, too many clients already
-  /\b(?:lost|closed the|terminating|bad|no|too many) (?:connections?|clients)\b|\bremaining connection slots\b/,
-  // Could not connect to server; Can't reach database server; Timeout acquiring a connection
-  /(?:\b(?:not|cannot|can't|unable to|failed to|trying to|timeout)) (?:connect|reach|(?:acquir|obtain|establish|get|open)\w* .{0,30}connection)/,
-  // dial tcp 10.0.0.5:5432: i/o timeout; Name or service not known; socket hang up; fetch failed
-  /\bdial tcp|no such host|name or service not known|failure in name resolution|(?:resolve|translate) host|no route to host/,
-  /\bunreachable\b(?! code)|socket hang up|fetch failed|has gone away|link failure|no healthy upstream/,
-  // pool exhausted; QueuePool limit of size 5 overflow 10 reached
-  /pool.{0,40}(?:exhausted|limit|timed? ?out|is full)/,
-  // redis.exceptions.ConnectionError, java.net.ConnectException, MongoServerSelectionError
-  /(?:Connect(?:ion)?(?:Refused|Reset|Timeout|Acquire\w{0,9})?|UnknownHost|NoRouteToHost|ServerSelection\w{0,9}|Network)(?:Error|Exception)\b|ConnectionBad/,
-  // 14 UNAVAILABLE: ...; StatusCode.UNAVAILABLE; rpc error: code = Unavailable
-  /(?:\b14 |StatusCode\.|code = |RuntimeException: )UNAVAILABLE/,
+  [
+    // connect ECONNREFUSED 10.0.0.5:5432
+    /\bE(?:CONN(?:REFUSED|RESET)|TIMEDOUT|(?:HOST|NET)UNREACH|NOTFOUND|AI_AGAIN)\b/,
+    // Connection terminated unexpectedly; Connection to db refused; Connection is not available
+    /\bconnection\b.{0,80}\b(?:refused|reset|closed|terminated|lost|failed|failure|error|timed? ?out|not available|down)\b/,
+    // Lost connection to MySQL server; driver: bad connection; sorry, too many clients already
+    /\b(?:lost|closed the|terminating|bad|no|too many) (?:connections?|clients)\b|\bremaining connection slots\b/,
+    // Could not connect to server; Can't reach database server; Timeout acquiring a connection
+    /(?:\b(?:not|cannot|can't|unable to|failed to|trying to|timeout)) (?:connect|reach|(?:acquir|obtain|establish|get|open)\w* .{0,30}connection)/,
+    // dial tcp 10.0.0.5:5432: i/o timeout; Name or service not known; socket hang up; fetch failed
+    /\bdial tcp|no such host|name or service not known|failure in name resolution|(?:resolve|translate) host|no route to host/,
+    /\bunreachable\b(?! code)|socket hang up|fetch failed|has gone away|link failure|no healthy upstream/,
+    // pool exhausted; QueuePool limit of size 5 overflow 10 reached
+    /pool.{0,40}(?:exhausted|limit|timed? ?out|is full)/,
+    // redis.exceptions.ConnectionError, java.net.ConnectException, MongoServerSelectionError
+    /(?:Connect(?:ion)?(?:Refused|Reset|Timeout|Acquire\w{0,9})?|UnknownHost|NoRouteToHost|ServerSelection\w{0,9}|Network)(?:Error|Exception)\b|ConnectionBad/,
+    // 14 UNAVAILABLE: ...; StatusCode.UNAVAILABLE; rpc error: code = Unavailable
+    /(?:\b14 |StatusCode\.|code = |RuntimeException: )UNAVAILABLE/,
+  ],
+  'i',
 );
 
 /** Something is slow, full or refuses work. These are a dependency's failure only where the error names one. */
 const STRUGGLING = anyOf(
-  // canceling statement due to statement timeout; context deadline exceeded; ReadTimeout
-  /timed?[ _]?out|deadline[ _]exceeded/,
-  // database is down; write: broken pipe
-  /unavailable|overloaded|circuit.{0,12}open|\bis down\b|broken pipe|\bEPIPE\b|\bEOF\b/,
-  // the database system is starting up; READONLY You can't write against a read only replica
-  /starting up|shutting down|in recovery|not (?:yet )?accepting|read.?only (?:transaction|replica|mode)|not primary|CLUSTERDOWN/,
-  /is loading the dataset|MISCONF|OOM command|max retries per request|no space left|password authentication failed|access denied for user/,
+  [
+    // canceling statement due to statement timeout; context deadline exceeded; ReadTimeout
+    /timed?[ _]?out|deadline[ _]exceeded/,
+    // database is down; write: broken pipe
+    /unavailable|overloaded|circuit.{0,12}open|\bis down\b|broken pipe|\bEPIPE\b|\bEOF\b/,
+    // the database system is starting up; READONLY You can't write against a read only replica
+    /starting up|shutting down|in recovery|not (?:yet )?accepting|read.?only (?:transaction|replica|mode)|not primary|CLUSTERDOWN/,
+    /is loading the dataset|MISCONF|OOM command|max retries per request|no space left|password authentication failed|access denied for user/,
+  ],
+  'i',
 );
 
 /** `Request failed with status code 500`, `502 Server Error`, `HTTP 500 POST /orders` */

@@ -7,7 +7,7 @@ import { FAILURE, MAY_HOLD_CRASH, NAMES_EXCEPTION, PLATFORM_LINES } from './stag
  * A regular expression for a server that finds at least the given texts. It holds only letters, digits, spaces and
  * wildcards, so no text can end it or mean anything in the query around it.
  */
-export function anyOf(texts: readonly string[]): string {
+export function anyText(texts: readonly string[]): string {
   if (texts.length === 0) return String.raw`\b\B`;
   return texts.map((text) => text.replace(/[^\p{L}\p{N}_ ]/gu, '.')).join('|');
 }
@@ -68,7 +68,7 @@ export function suspectPatterns(platformLines: readonly string[]): { words: stri
   const shapes = [FRAME, CRASH, MAY_HOLD_CRASH, NAMES_EXCEPTION].map(widened);
   return {
     words: `(?i)${ERROR_LEVEL}|${widened(FAILURE)}`,
-    shapes: [...shapes, LETTER_LEVEL, SERVER_ERROR, anyOf([...PLATFORM_LINES, ...platformLines])].join('|'),
+    shapes: [...shapes, LETTER_LEVEL, SERVER_ERROR, anyText([...PLATFORM_LINES, ...platformLines])].join('|'),
   };
 }
 

@@ -19,7 +19,7 @@ const LIVE_SYNTAX = anyOf(
     /`(?=``)|(?<=`)`(?=`)|~(?=~~)/, // a fence
     BOT_COMMAND, // a command to a bot, such as /approve
   ],
-  'im',
+  'gim',
 );
 
 /** Bots read the raw text: a command, a call to a bot or an agent by its name, and a forged marker. */
@@ -29,7 +29,7 @@ const LIVE_IN_BLOCKS = anyOf(
     /(?<![\w/])@(?=(?:[\w-]{0,39}bot|bors|claude|codex|coderabbitai|copilot|cursor|devin|gemini|jules|mergify)[\w-]{0,39}(?![\w/=-]))/,
     /<(?=!--\s{0,9}logmend)/,
   ],
-  'im',
+  'gim',
 );
 
 /** `@ann`, but not `@acme/money`, and `#7`, but not a frame's `#7 /app/index.php`. */

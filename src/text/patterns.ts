@@ -1,6 +1,9 @@
-/** One global expression that matches what any of `patterns` matches. Their own flags are ignored. */
-export function anyOf(patterns: readonly RegExp[], flags = ''): RegExp {
-  return new RegExp(`(?:${patterns.map(({ source }) => source).join('|')})`, `g${flags}`);
+/** One expression that matches what any of `patterns` matches. Their own flags are ignored. */
+export function anyOf(patterns: readonly (RegExp | string)[], flags = ''): RegExp {
+  return new RegExp(
+    `(?:${patterns.map((pattern) => (typeof pattern === 'string' ? pattern : pattern.source)).join('|')})`,
+    flags,
+  );
 }
 
 /** The start of a word, also behind an escaped line break (`\n`) or a percent escape, where `\b` sees none. */

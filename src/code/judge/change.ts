@@ -20,14 +20,6 @@ export function codeOf(path: string, text: string): string {
     .replace(STRING, (literal) => `"${literal.slice(1, -1).replace(/[^\p{L}\d]/gu, '_')}"`);
 }
 
-/** One pattern that finds whatever any of these does. */
-export function anyOf(...patterns: (RegExp | string)[]): RegExp {
-  return new RegExp(
-    patterns.map((pattern) => (typeof pattern === 'string' ? pattern : pattern.source)).join('|'),
-    'gm',
-  );
-}
-
 /** How many more matches there are after the change than before. */
 export function growth({ before, after }: Change, pattern: RegExp): number {
   return (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);

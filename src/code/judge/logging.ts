@@ -1,13 +1,17 @@
-import { anyOf, type Change } from './change.ts';
+import { anyOf } from '../../text/patterns.ts';
+import type { Change } from './change.ts';
 
 const LOGGER = String.raw`(?:console|slog|tracing|Timber|Sentry|(?:\w{0,30}[a-z_])?(?:[lL]og(?:ger|ging|rus)?|LOG(?:GER)?))`;
 const ARGUMENTS = String.raw`\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)`;
 const LOG_CALL = anyOf(
-  String.raw`(?<![\w$@])(?:[\w$]+(?:\.|->)){0,3}[$@]?${LOGGER}(?:(?:\.|->|::)\w+!?(?:${ARGUMENTS}| +["\w].*))+`,
-  String.raw`(?<![\w.]|function |def )log${ARGUMENTS}`,
-  String.raw`\b(?:(?:error|warn|info|debug|trace|eprintln)!|error_log|log_?[eE]rror|print|fmt\.F?[pP]rint\w*)${ARGUMENTS}`,
-  String.raw`\b(?:System\.(?:err|out)|Console(?:\.Error)?|process\.stderr|sys\.stderr)\.\w+${ARGUMENTS}`,
-  String.raw`\b\w+\.(?:printStackTrace|print_exc)${ARGUMENTS}`,
+  [
+    String.raw`(?<![\w$@])(?:[\w$]+(?:\.|->)){0,3}[$@]?${LOGGER}(?:(?:\.|->|::)\w+!?(?:${ARGUMENTS}| +["\w].*))+`,
+    String.raw`(?<![\w.]|function |def )log${ARGUMENTS}`,
+    String.raw`\b(?:(?:error|warn|info|debug|trace|eprintln)!|error_log|log_?[eE]rror|print|fmt\.F?[pP]rint\w*)${ARGUMENTS}`,
+    String.raw`\b(?:System\.(?:err|out)|Console(?:\.Error)?|process\.stderr|sys\.stderr)\.\w+${ARGUMENTS}`,
+    String.raw`\b\w+\.(?:printStackTrace|print_exc)${ARGUMENTS}`,
+  ],
+  'gm',
 );
 /** Lines that exist only to hold or serve a log call, and so leave with it. */
 const SCAFFOLD =

@@ -1,23 +1,36 @@
-import { anyOf, type Change, growth } from './change.ts';
+import { anyOf } from '../../text/patterns.ts';
+import { type Change, growth } from './change.ts';
 
 const TEST_CASE = anyOf(
-  /(?<![\w.])(?:it|test|specify|scenario)(?:\.\w+)?[( ]\s*"/,
-  /\b(?:def|func|function|void) +[tT]est/,
-  /@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod|(?:tokio::)?test)\b/,
+  [
+    /(?<![\w.])(?:it|test|specify|scenario)(?:\.\w+)?[( ]\s*"/,
+    /\b(?:def|func|function|void) +[tT]est/,
+    /@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod|(?:tokio::)?test)\b/,
+  ],
+  'gm',
 );
 const ASSERTION = anyOf(
-  /\b(?:[aA]ssert\w*|refute\w*|expect|verify|[sS]hould|require\.[A-Z]\w+|pytest\.raises)\b/,
-  /\bt\.(?:(?:Error|Fatal|Fail)\w*|is|ok|equal|same|deepEqual)\b/,
+  [
+    /\b(?:[aA]ssert\w*|refute\w*|expect|verify|[sS]hould|require\.[A-Z]\w+|pytest\.raises)\b/,
+    /\bt\.(?:(?:Error|Fatal|Fail)\w*|is|ok|equal|same|deepEqual)\b/,
+  ],
+  'gm',
 );
 const VAGUE_ASSERTION = anyOf(
-  /\b(?:assert(?:\.ok|_?[tT]rue|\.True)?!?|expect)[( ]\s*(?:[tT]rue|1)\s*(?:\)|$)/,
-  /toBeDefined|toBeTruthy|expect\.anything|\|\| true\b|\bor True\b/,
+  [
+    /\b(?:assert(?:\.ok|_?[tT]rue|\.True)?!?|expect)[( ]\s*(?:[tT]rue|1)\s*(?:\)|$)/,
+    /toBeDefined|toBeTruthy|expect\.anything|\|\| true\b|\bor True\b/,
+  ],
+  'gm',
 );
 const SKIP = anyOf(
-  /\b(?:it|test|describe|context|suite)\.(?:skip|only|todo|failing)\b|\b(?:xit|xtest|xdescribe|fdescribe)[( ]/,
-  /\b(?:skip|todo): *(?:true|")|^[ \t]*(?:skip|pending)(?:[( ]"|$)/,
-  /@(?:\w+\.)*(?:skip\w*|xfail|expectedFailure|Ignore|Disabled)\b|\[[iI]gnore\b|\bSkip *= *"/,
-  /\b(?:t|this|pytest|self)\.[sS]kip\w*\(|markTest(?:Skipped|Incomplete)/,
+  [
+    /\b(?:it|test|describe|context|suite)\.(?:skip|only|todo|failing)\b|\b(?:xit|xtest|xdescribe|fdescribe)[( ]/,
+    /\b(?:skip|todo): *(?:true|")|^[ \t]*(?:skip|pending)(?:[( ]"|$)/,
+    /@(?:\w+\.)*(?:skip\w*|xfail|expectedFailure|Ignore|Disabled)\b|\[[iI]gnore\b|\bSkip *= *"/,
+    /\b(?:t|this|pytest|self)\.[sS]kip\w*\(|markTest(?:Skipped|Incomplete)/,
+  ],
+  'gm',
 );
 
 /** The lines of `code` that assert something and that `other` lacks, without their spacing. */

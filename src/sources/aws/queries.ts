@@ -1,4 +1,4 @@
-import { anyOf, NUMBERED_LEVEL, suspectPatterns, widened } from '../server-filters.ts';
+import { anyText, NUMBERED_LEVEL, suspectPatterns, widened } from '../server-filters.ts';
 import { TRACE_PART } from '../stages/line-kinds.ts';
 import { isoTime, type Window } from '../window.ts';
 
@@ -25,7 +25,7 @@ export function patternQuery(errors: string, window: Window): string {
 
 /** The oldest raw events; with `patterns`, only those that may belong to one of them. */
 export function eventQuery(errors: string, window: Window, limit: number, patterns?: readonly string[]): string {
-  const clues = patterns ? [`filter @message like /(${anyOf(patterns.map(clueOf))})/`] : [];
+  const clues = patterns ? [`filter @message like /(${anyText(patterns.map(clueOf))})/`] : [];
   const steps = ['fields @timestamp, @message, @logStream, @requestId', before(window), errors, ...clues];
   return [...steps, 'sort @timestamp asc', `limit ${limit}`].join(' | ');
 }
@@ -61,7 +61,7 @@ export function consoleLink(
   platformLines: readonly string[],
   { from, to }: Window,
 ): string {
-  const errors = like([`(?i)error|exception|fatal|panic|critical|${anyOf(['traceback', ...platformLines])}`]);
+  const errors = like([`(?i)error|exception|fatal|panic|critical|${anyText(['traceback', ...platformLines])}`]);
   const query = `fields @timestamp, @message | ${errors} | sort @timestamp desc`;
   const settings = { end: isoTime(to), start: isoTime(from), timeType: 'ABSOLUTE', tz: 'UTC', editorString: query };
   const detail = Object.entries(settings).map(([name, value]) => `${name}~${quote(value)}`);

@@ -9,7 +9,7 @@ import { CODE_FIELDS } from '../records/app-record.ts';
 import { INSTANCE_LABELS, SERVICE_LABELS, WORKLOAD_LABELS } from '../records/cloud-logging.ts';
 import { FIELD_NAMES, type Part } from '../records/fields.ts';
 import { OOM_REASONS } from '../records/kubernetes.ts';
-import { anyOf, ERROR_NUMBERS, suspectPatterns, widened } from '../server-filters.ts';
+import { anyText, ERROR_NUMBERS, suspectPatterns, widened } from '../server-filters.ts';
 import { FRAME, TRACE_PART } from '../stages/line-kinds.ts';
 import { TICK_WIDTH } from '../tally.ts';
 import { MARGIN, type Window } from '../window.ts';
@@ -372,9 +372,9 @@ export function errorQuery(
       until: new Date(window.to),
       writtenSince: new Date(window.from - MAX_LATENESS),
       receivedBy: new Date(window.to + MARGIN.after),
-      routed: anyOf(settings.routes.map(sureText)),
-      ruled: anyOf(ruled.map(sureText)),
-      platformLines: anyOf(settings.platformLines),
+      routed: anyText(settings.routes.map(sureText)),
+      ruled: anyText(ruled.map(sureText)),
+      platformLines: anyText(settings.platformLines),
       ...ROW_LIMITS,
     },
   };

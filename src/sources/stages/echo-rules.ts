@@ -1,5 +1,5 @@
 // Whether one event is only another's failure, told again. Nearness alone never is enough.
-import { causeIn, givesCause, type Report } from './report.ts';
+import { causeIn, givesCause, type RankedEvent } from './evidence.ts';
 import { wordsIn } from './wording.ts';
 
 const SECOND = 1000;
@@ -14,12 +14,12 @@ export const REACH = {
 type Reach = (typeof REACH)[keyof typeof REACH];
 
 /** Milliseconds between the two, or undefined where one has no time. A request lasts. */
-function gapOf({ entry: a }: Report, { entry: b }: Report): number | undefined {
+function gapOf({ entry: a }: RankedEvent, { entry: b }: RankedEvent): number | undefined {
   if (a.moment === undefined || b.moment === undefined) return undefined;
   return Math.max(0, a.moment - b.moment - (b.duration ?? 0), b.moment - a.moment - (a.duration ?? 0));
 }
 
-function isWithin(a: Report, b: Report, reach: Reach): boolean {
+function isWithin(a: RankedEvent, b: RankedEvent, reach: Reach): boolean {
   const gap = gapOf(a, b);
   if (gap !== undefined) return gap <= reach.ms;
   // Records with no time may be a list in any order. A program's output is not.
@@ -29,23 +29,23 @@ function isWithin(a: Report, b: Report, reach: Reach): boolean {
 const differ = (a: string | undefined, b: string | undefined): boolean => a !== undefined && b !== undefined && a !== b;
 
 /** A platform's id for a request is not the application's, so only ids of one form tell requests apart. */
-function isOtherRequest({ entry: a }: Report, { entry: b }: Report): boolean {
+function isOtherRequest({ entry: a }: RankedEvent, { entry: b }: RankedEvent): boolean {
   const [here, there] = [a.context?.requestId, b.context?.requestId];
   return differ(here, there) && (here?.length === there?.length || (here?.length ?? 0) + (there?.length ?? 0) < 16);
 }
 
 /** `/orders/7` and `/orders/:id` may be one route. */
-const firstSegment = ({ entry }: Report): string | undefined => entry.context?.route?.split('/', 2)[1];
+const firstSegment = ({ entry }: RankedEvent): string | undefined => entry.context?.route?.split('/', 2)[1];
 
-const isOtherRoute = (echo: Report, failure: Report): boolean =>
+const isOtherRoute = (echo: RankedEvent, failure: RankedEvent): boolean =>
   [failure, ...(failure.echoes ?? [])].some((each) => differ(firstSegment(echo), firstSegment(each)));
 
 const QUOTE_CHARS = 80;
 
-/** Whether `report` quotes the words, if they are enough to be no chance. */
-function quotes(report: Report, words: string, least: number): boolean {
+/** Whether `event` quotes the words, if they are enough to be no chance. */
+function quotes(event: RankedEvent, words: string, least: number): boolean {
   const quoted = words.slice(0, QUOTE_CHARS).toLowerCase();
-  return quoted.length >= 8 && report.text.includes(quoted) && wordsIn(quoted).length >= least;
+  return quoted.length >= 8 && event.text.includes(quoted) && wordsIn(quoted).length >= least;
 }
 
 /** Each layer puts its own words before the cause. This many alike at the end are that cause, and no turn of phrase. */
@@ -60,7 +60,7 @@ function endsAlike(a: string, b: string): boolean {
 }
 
 /** For an `echo` without a trace. Less is enough where `other` belongs to a failure with one. */
-function repeatsWords(echo: Report, other: Report): boolean {
+function repeatsWords(echo: RankedEvent, other: RankedEvent): boolean {
   const [said, told] = [echo.identity.said, other.identity.said];
   const least = other.root.hasTrace ? 1 : 2;
   if (echo.identity.cause === other.identity.cause || quotes(echo, told, least) || quotes(other, said, least))
@@ -76,19 +76,23 @@ function repeatsWords(echo: Report, other: Report): boolean {
   return echo.names.some((name) => told.toLowerCase().includes(name));
 }
 
-/** Two kinds that had nothing in common this often are not compared again. */
+/** Two bugs that had nothing in common this often are not compared again. */
 const TRIES = 4;
 
-function ask(question: (echo: Report, other: Report) => boolean, echo: Report, other: Report): boolean {
-  const tries = echo.kind.strangers.get(other.kind) ?? 0;
+function ask(
+  question: (echo: RankedEvent, other: RankedEvent) => boolean,
+  echo: RankedEvent,
+  other: RankedEvent,
+): boolean {
+  const tries = echo.bug.strangers.get(other.bug) ?? 0;
   if (tries >= TRIES) return false;
   const answer = question(echo, other);
-  echo.kind.strangers.set(other.kind, answer || tries < 0 ? -1 : tries + 1);
+  echo.bug.strangers.set(other.bug, answer || tries < 0 ? -1 : tries + 1);
   return answer;
 }
 
 /** A layer further out has the inner one's function among its frames. One nameless function may serve two routes. */
-function isCallerIn({ identity }: Report, other: Report): boolean {
+function isCallerIn({ identity }: RankedEvent, other: RankedEvent): boolean {
   const own = identity.function?.split(' ', 1)[0] ?? '';
   const name = own.slice(own.lastIndexOf('.') + 1);
   if (other.identity.function?.split(' ', 1)[0]?.endsWith(name)) return false;
@@ -98,7 +102,7 @@ function isCallerIn({ identity }: Report, other: Report): boolean {
 }
 
 /** Two layers log one exception with other frames. The same error from two functions of the application is two bugs. */
-function sharesCause(echo: Report, other: Report): boolean {
+function sharesCause(echo: RankedEvent, other: RankedEvent): boolean {
   const [here, there] = [echo.identity, other.identity];
   if (here.upstream !== there.upstream) return false;
   if (here.cause === there.cause) return echo.evidence !== 'app' || isCallerIn(echo, other);
@@ -107,7 +111,7 @@ function sharesCause(echo: Report, other: Report): boolean {
 }
 
 /** The same exception, which two loggers introduce in their own words. The same words again are another failure. */
-function isLoggedTwice(echo: Report, other: Report): boolean {
+function isLoggedTwice(echo: RankedEvent, other: RankedEvent): boolean {
   if (!echo.hasTrace || (gapOf(echo, other) ?? Infinity) > REACH.instant.ms) return false;
   const { root } = other;
   return (
@@ -117,19 +121,19 @@ function isLoggedTwice(echo: Report, other: Report): boolean {
 }
 
 /** A framework's own error for a 5xx, made only to be logged: its frames are the logger's. */
-const onlyReportsStatus = ({ identity, entry, words }: Report): boolean =>
+const onlyReportsStatus = ({ identity, entry, words }: RankedEvent): boolean =>
   identity.trace === 'library' &&
   words.length === 0 &&
   !identity.upstream &&
   ((entry.status ?? 0) >= 500 || /\b5\d\d\b/.test(identity.said));
 
 /** Alike in all but their fingerprints: a route's `split` rule says that they are two bugs. */
-const isKeptApart = ({ identity: a }: Report, { identity: b }: Report): boolean =>
+const isKeptApart = ({ identity: a }: RankedEvent, { identity: b }: RankedEvent): boolean =>
   a.signature === b.signature && a.service === b.service;
 
 /** In one request, whatever gives no root cause of its own is an echo. */
-function isEchoInRequest(echo: Report, other: Report): boolean {
-  if (echo.kind === other.kind) return true;
+function isEchoInRequest(echo: RankedEvent, other: RankedEvent): boolean {
+  if (echo.bug === other.bug) return true;
   if (isKeptApart(echo, other)) return false;
   if (echo.hasTrace) return sharesCause(echo, other) || onlyReportsStatus(echo);
   if (repeatsWords(echo, other)) return true;
@@ -140,10 +144,10 @@ function isEchoInRequest(echo: Report, other: Report): boolean {
   );
 }
 
-const isOneService = (a: Report, b: Report): boolean =>
+const isOneService = (a: RankedEvent, b: RankedEvent): boolean =>
   a.identity.service === b.identity.service && a.entry.env === b.entry.env;
 
-function isOneProcess(echo: Report, other: Report): boolean {
+function isOneProcess(echo: RankedEvent, other: RankedEvent): boolean {
   const [here, there] = [echo.entry, other.entry];
   // A supervisor and a proxy write to the same file under their own names.
   if (
@@ -156,14 +160,14 @@ function isOneProcess(echo: Report, other: Report): boolean {
 }
 
 /** Whether `echo` is plainly about `other`, whose failure has evidence that is no worse. */
-export function isEcho(echo: Report, other: Report): boolean {
+export function isEcho(echo: RankedEvent, other: RankedEvent): boolean {
   const request = echo.entry.context?.requestId;
   if (request !== undefined && request === other.entry.context?.requestId) {
     return isOneService(echo, other) && isWithin(echo, other, REACH.request) && isEchoInRequest(echo, other);
   }
   if (!isWithin(echo, other, echo.evidence === 'death' ? REACH.death : REACH.words)) return false;
   if (!isOneProcess(echo, other) || isOtherRequest(echo, other)) return false;
-  if (echo.kind === other.kind) return isLoggedTwice(echo, other);
+  if (echo.bug === other.bug) return isLoggedTwice(echo, other);
   if (isKeptApart(echo, other)) return false;
   if (echo.hasTrace) return ask(sharesCause, echo, other);
   if (echo.evidence === 'death') return true;
@@ -175,7 +179,7 @@ export function isEcho(echo: Report, other: Report): boolean {
 }
 
 /** Whether a message came in the same instant as a trace, which may be chance or a habit. */
-export function isCompany(message: Report, other: Report): boolean {
+export function isCompany(message: RankedEvent, other: RankedEvent): boolean {
   const isPair = message.evidence === 'message' && other.hasTrace;
   return (
     isPair && isWithin(message, other, REACH.instant) && isOneProcess(message, other) && !isOtherRequest(message, other)

@@ -1,6 +1,5 @@
 // How runtimes print their errors, as far as is needed to see where one begins and ends.
-
-export const anyOf = (...forms: RegExp[]): RegExp => new RegExp(forms.map(({ source }) => `(?:${source})`).join('|'));
+import { anyOf } from '../../text/patterns.ts';
 
 /**
  * What a line says, once its header is off:
@@ -21,7 +20,7 @@ export function headOf(text: string): string {
   return end === 0 ? headOf(text.trimStart()) : text.slice(0, Math.min(end < 0 ? HEAD_CHARS : end, HEAD_CHARS));
 }
 
-export const FRAME = anyOf(
+export const FRAME = anyOf([
   /at (?:async |new )?[^\s(]+(?: \[as \S+\])?(?:\(.*\)|\(.*\) .*| \(.*\)|:\d+)(?: \{|,)?$/, // at total (cart.js:2:3)
   /at [^(]+ \(\S+:\d+:\d+\)/, // at get error (zod.js:55:31)
   /(?:\| +|> )?File "[^"]+", line \d/, // File "cart.py", line 2, in total
@@ -31,7 +30,7 @@ export const FRAME = anyOf(
   /\S+\.go:\d+(?: \+0x\w+.*| \(0x\w+\))?$/, // /app/cart.go:2 +0x1d
   /\(\w+(?: [\d.]+\S*)?\) \S+:\d+: /, // (shop 0.1.0) lib/cart.ex:2: Cart.total/1
   /[^\sA-Z\d(]{1,6} (?:[\w`<>+]+\.){2,}[\w`<>|$[\]]+\(.*\)/, // bei Shop.Cart.Total() in Cart.cs:Zeile 2
-);
+]);
 const FRAME_LINE = new RegExp(String.raw`^\s*(?:${FRAME.source})`);
 const FRAME_IN_TEXT = new RegExp(String.raw`\n[ \t]*(?:${FRAME.source})`, 'm');
 
@@ -52,7 +51,7 @@ export const INDENTED = /^(?! {2}\+ Exception Group Traceback)(?:\t|\s\s)/;
 export const CLOSER = /^\s*["'\]})>]+[,;:]?(?: \[\])?\s*$/;
 
 /** Lines of a trace that are neither frames nor indented. */
-export const TRACE_PART = anyOf(
+export const TRACE_PART = anyOf([
   CAUSE,
   CARETS,
   PYTHON_CHAIN,
@@ -64,28 +63,28 @@ export const TRACE_PART = anyOf(
   /^Did you mean\?/, // Ruby
   /^(?:[Ss]tack backtrace:|note: )/, // Rust
   /^(?:(?:DETAIL|HINT|CONTEXT|STATEMENT|QUERY|LINE \d+): |\[(?:SQL|parameters): |\(Background on this error)/, // databases
-);
+]);
 
 const RUBY_RAISE = /^(?<file>[^\s:]+):(?<line>\d+):in [`'](?<rescue>rescue in )?(?<method>[^']+)': /;
 const RUBY_CALLER = /^\s+from (?<file>[^\s:]+):(?<line>\d+):in [`'](?<method>[^']+)'/;
 
-export const CRASH = anyOf(
+export const CRASH = anyOf([
   /^(?:panic: |fatal error: |Exception in thread |Exception ignored |Unhandled [Ee]xception[.:]|#<Thread:)/,
   /^(?:thread '.*panicked at |(?:PHP )?(?:Fatal|Parse) error: |Segmentation fault|Killed$)/,
   NODE_SOURCE,
   RUBY_RAISE,
-);
+]);
 
 export const TRACEBACK = /(?:^|\s)Traceback \(most recent call last\):$/;
 /** `java.io.IOException: `, `System.FormatException (0x80004005): ` */
 export const QUALIFIED_EXCEPTION = /^(?:(?:[a-z]\w*\.){2,}[A-Z][\w$]*|(?:\w+\.)+\w*Exception(?: \(\w+\))?)(?::|$)/;
 
-const EXCEPTION = anyOf(
+const EXCEPTION = anyOf([
   /^(?: {2}\+ Exception Group )?Traceback \(most recent call last\):/,
   /^(?:Uncaught |\[| ?[⨯✖] )?[\w$.\\:]*(?:Error|Exception|Throwable)\w{0,40}(?: \[\w+\])?(?::|$| \()/,
   /^\*\* \([\w.]+\) /, // ** (KeyError) key :fee not found
   QUALIFIED_EXCEPTION,
-);
+]);
 
 export function kindOf(line: string): LineKind {
   if (FRAME_LINE.test(line)) return 'frame';
@@ -99,12 +98,12 @@ export const endsTraceback = (line: string): boolean =>
   /^(?:[\w<>]+\.)*(?:_?[A-Z]\w*[a-z]\w*|(?<=\.)\w+(?=:))(?::(?: |$)|$)/.test(line);
 
 /** Lines whose next one belongs to them, whatever it looks like. */
-const LEADS_ON = anyOf(
+const LEADS_ON = anyOf([
   /^(?:thread '.*panicked at \S+|Exception in thread .*|Exception ignored .*|#<Thread:.*):$/,
   /^(?:Exception ignored in|runtime: goroutine stack exceeds)/,
   PYTHON_CHAIN,
   NODE_SOURCE,
-);
+]);
 
 /** Whether the line after `line` belongs to the same entry. Node's crash report has its carets before the error. */
 export function leadsOn(line: string, firstLine: string): boolean {

@@ -1,5 +1,5 @@
 // What an entry's words say of it, where no level does.
-import { anyOf } from './line-kinds.ts';
+import { anyOf } from '../../text/patterns.ts';
 
 /** What Cloud Run, Cloud Functions, Kubernetes, Lambda, Heroku and systemd log about a failure, often with no level. */
 export const PLATFORM_LINES: string[] = [
@@ -41,13 +41,13 @@ export const MAY_HOLD_CRASH = /panic|atal error|Parse error|Traceback \(|Excepti
 /** Part of every line that reports a 5xx. */
 export const MAY_BE_5XX = /[\s"=:[|]5\d\d(?![\w.:])/;
 /** Without one of these, a line that calls itself information is just that. */
-export const MAY_COUNT = anyOf(MAY_HOLD_CRASH, MAY_BE_5XX, PLATFORM_LINE, /\n/);
+export const MAY_COUNT = anyOf([MAY_HOLD_CRASH, MAY_BE_5XX, PLATFORM_LINE, /\n/]);
 
-const CRASH_REPORT = anyOf(
+const CRASH_REPORT = anyOf([
   /panic[\s\S]*goroutine \d+ \[|panic serving |' panicked at /,
   /PHP (?:Fatal|Parse) error|Fatal error: +Uncaught/,
   /Exception in thread "|Unhandled exception\. \w|\nNode\.js v\d/,
-);
+]);
 
 /** Whether a runtime's own report of a crash is in the text, which a logger or a supervisor may pass on at any level. */
 export function holdsCrash(text: string, message: () => string): boolean {

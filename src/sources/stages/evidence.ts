@@ -1,9 +1,11 @@
 // What can be said of one error event alone, before it is compared with its neighbours.
+
 import type { Identity } from '../../grouping/fingerprint.ts';
 import { withoutPrefix } from '../../grouping/prefix.ts';
 import { requestIn } from '../../grouping/request-line.ts';
+import { anyOf } from '../../text/patterns.ts';
 import type { ErrorEntry } from './errors.ts';
-import { anyOf, headOf, withoutFrames } from './line-kinds.ts';
+import { headOf, withoutFrames } from './line-kinds.ts';
 import { wordsIn } from './wording.ts';
 
 /**
@@ -17,13 +19,13 @@ export type Evidence = (typeof EVIDENCE)[number];
 const SERVER_ERROR = /Internal Server Error/i;
 
 /** A supervisor's or a platform's word that a process has ended or did not come up. */
-const DEATH = anyOf(
+const DEATH = anyOf([
   // Worker (pid:9) exited with code 3
   /\b(?:worker|(?<!to )process|container|instance|child|master|runtime|app|application|dyno|pod)\b(?:\([^)]*\)|[^:]){0,60}\b(?:exit|crash|died|kill|terminat|sent sig|not start|fail\w* to (?:boot|start)|start-?up failed)/,
   /\bworker\b.{0,30}\btime(?:d )?out|\bharakiri\b|\b(?:killing|sig(?:kill|term|abrt|segv)|uncaught signal)\b/,
   /(?:^|[,.] )(?:shutting down|exiting)\b|\bexit(?:ed)? (?:with )?(?:code|status)|^npm err|elifecycle/,
   /probe failed|condition status changed|finished with status|to crashed|failed with result|back-off restarting/,
-);
+]);
 /** A death that gives its own reason is a failure like any other. */
 const REASON = /memory limit|oomkilled|heap out of memory|: \w+ \w+ .*: \w|no such file|not found|in use/;
 
@@ -49,46 +51,46 @@ function evidenceOf({ status, isPrinted, text }: ErrorEntry, { type, said }: Ide
 }
 
 /** What the events of one fingerprint have in common. Most logs repeat a few, so this saves most of the work. */
-export interface Kind {
+export interface SeenBug {
   evidence?: Evidence;
-  /** How often one of its events was not about one of that kind, or -1 once one was. */
-  strangers: Map<Kind, number>;
+  /** How often one of its events was not about that bug, or -1 once one was. */
+  strangers: Map<SeenBug, number>;
 }
 
-export class Report {
+export class RankedEvent {
   readonly entry: ErrorEntry;
   readonly identity: Identity;
   /** Its place among the log's entries, errors or not. */
   readonly position: number;
-  readonly kind: Kind;
+  readonly bug: SeenBug;
   readonly evidence: Evidence;
   readonly rank: number;
   readonly hasTrace: boolean;
   /** The event that it is an echo of. */
-  parent: Report | undefined;
+  parent: RankedEvent | undefined;
   /** Its latest echoes, and theirs. */
-  echoes: Report[] | undefined;
+  echoes: RankedEvent[] | undefined;
   /** The better event that it came with, though nothing else links the two. */
-  company: Report | undefined;
+  company: RankedEvent | undefined;
   private ownWords: string[] | undefined;
   private ownNames: string[] | undefined;
   private ownWording: string | undefined;
   private lowerText: string | undefined;
 
-  constructor(entry: ErrorEntry, identity: Identity, position: number, kind: Kind) {
+  constructor(entry: ErrorEntry, identity: Identity, position: number, bug: SeenBug) {
     this.entry = entry;
     this.identity = identity;
     this.position = position;
-    this.kind = kind;
+    this.bug = bug;
     this.hasTrace = identity.trace !== 'none';
-    if (identity.trace === 'none') kind.evidence ??= evidenceOf(entry, identity);
+    if (identity.trace === 'none') bug.evidence ??= evidenceOf(entry, identity);
     this.evidence =
-      identity.trace === 'none' ? (kind.evidence ?? 'message') : entry.isFragment ? 'fragment' : identity.trace;
+      identity.trace === 'none' ? (bug.evidence ?? 'message') : entry.isFragment ? 'fragment' : identity.trace;
     this.rank = EVIDENCE.indexOf(this.evidence);
   }
 
   /** The best-evidenced event of its failure. */
-  get root(): Report {
+  get root(): RankedEvent {
     return this.parent?.root ?? this;
   }
 
