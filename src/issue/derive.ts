@@ -116,7 +116,10 @@ function onOthersAct(replay: Replay, event: TimelineEvent): void {
     replay.requested = true;
     replay.overruled ||= replay.closure?.by === 'harmless';
   }
+  // Undoing how an attempt ended starts no other, unless a writer does it.
+  const wasSettled = event.type === 'reopened' && ['merge', 'harmless'].includes(replay.closure?.by ?? '');
   if (request) onRequest(replay, event.at);
+  else if (replay.ended && (wasSettled || changes(event, 'unlabeled', LABEL.needsHuman))) replay.stopped = true;
 }
 
 /** An issue never has two open pull requests, so a new attempt goes on with the one that it finds. */

@@ -127,6 +127,10 @@ export function looksQueued({ state, labels }: Listed): boolean {
   return state === 'open' && labels.includes(LABEL.fix) && !labels.includes(LABEL.needsHuman);
 }
 
+/** The current attempt has made a pull request, or found that no change is needed. */
+export const hasOutcome = (state: IssueState): boolean =>
+  currentNotes(state, 'pull').length + currentNotes(state, 'closed').length > 0;
+
 /** A patch's label shows it even if its comment was deleted. */
 export const isPatched = (state: IssueState): boolean =>
   currentNotes(state, 'patch').length > 0 || state.labels.includes(LABEL.patch);

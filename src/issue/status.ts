@@ -3,7 +3,7 @@ import type { Config, Route } from '../config/schema.ts';
 import { plural } from '../text/numbers.ts';
 import { LABEL } from './labels.ts';
 import { type Wait, WORKER_WAITS } from './markers.ts';
-import { type IssueState, isPatched, isQueued, isVerified, noteOnFix, notesOf, openPull } from './state.ts';
+import { hasOutcome, type IssueState, isPatched, isQueued, isVerified, noteOnFix, notesOf, openPull } from './state.ts';
 import { fixInWords } from './wording.ts';
 
 export const STATUS_NAMES = {
@@ -55,6 +55,7 @@ interface Given {
 export const NO_WAIT: Wait = { for: 'turn' };
 
 const [FIX, NEEDS_HUMAN] = [`\`${LABEL.fix}\``, `\`${LABEL.needsHuman}\``];
+const QUEUE_AGAIN = `Remove ${FIX} and add it again to have a fix tried.`;
 const blocked = (text: string, act?: string): Found => ({ kind: 'blocked', text, act, isNews: true });
 const leftToPeople = (text: string, act: string): Found => ({ kind: 'open', text, act, isNews: true });
 
@@ -88,9 +89,7 @@ function whenClosed(given: Given, { by, reason, duplicateOf, stands }: NonNullab
 function whenUnqueued({ state }: Given): Found {
   const has = (label: string): boolean => state.labels.includes(label);
   const retry = `Remove ${has(LABEL.fix) ? NEEDS_HUMAN : `${NEEDS_HUMAN} and add ${FIX}`} to have logmend try again.`;
-  const queue = has(LABEL.fix)
-    ? `Remove ${FIX} and add it again to have a fix tried.`
-    : `Add ${FIX} to have a fix tried.`;
+  const queue = has(LABEL.fix) ? QUEUE_AGAIN : `Add ${FIX} to have a fix tried.`;
   if (state.otherPull) {
     const text = `#${state.otherPull} is open for this, so logmend starts no work of its own.`;
     return leftToPeople(text, `Merge or close #${state.otherPull}.`);
@@ -203,6 +202,14 @@ function whenInReview(given: Given, number: number): Found {
 
 function whenQueued(given: Given): Found {
   const { state, config, route, wait } = given;
+  if (hasOutcome(state)) {
+    // A pull request that was closed unmerged is about to get its own comment.
+    const isRejected = state.pulls.some((pull) => pull.attempt === state.attempt && pull.state === 'closed');
+    return {
+      ...leftToPeople("logmend's try is over, and it starts no other unasked.", QUEUE_AGAIN),
+      isNews: !isRejected,
+    };
+  }
   if (isPatched(state) && !route?.push)
     return { kind: 'patch', text: 'A comment holds the fix as a patch.', act: 'Apply it with `git am`.' };
   // Issues that are kept locally have no address, and their fixer runs with their triage.

@@ -1,14 +1,6 @@
 // What the resolver and the worker do on an issue. Pure.
 import type { Route } from '../config/schema.ts';
-import {
-  currentNotes,
-  type IssueState,
-  isPatched,
-  isQueued,
-  notesOf,
-  openPull,
-  type PullState,
-} from '../issue/state.ts';
+import { hasOutcome, type IssueState, isPatched, isQueued, notesOf, openPull, type PullState } from '../issue/state.ts';
 import { recordedWait } from '../issue/status.ts';
 
 /** Bookkeeping, which comes before any move. */
@@ -41,7 +33,7 @@ export function nextMove(state: IssueState, route: Route): Move | undefined {
   const ended = state.pulls.findLast(({ attempt }) => attempt === state.attempt);
   if (ended) return ended.state === 'closed' ? { do: 'rejected', pull: ended } : undefined;
 
-  if (currentNotes(state, 'pull').length + currentNotes(state, 'closed').length > 0) return undefined;
+  if (hasOutcome(state)) return undefined;
   // A patch ends an attempt only until the route may push.
   if ((isPatched(state) && !route.push) || state.bodyIsLost) return undefined;
   return { do: 'fix', waitsFor: recordedWait(state).pull };

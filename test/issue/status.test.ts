@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { parseConfig } from '../../src/config/load.ts';
 import type { Wait } from '../../src/issue/markers.ts';
 import { blockersOf, statusLine, statusOf } from '../../src/issue/status.ts';
-import { bot, MERGE, reader, type Story, said, self, stateAfter, writer } from './story.ts';
+import { bot, MERGE, OTHERS_MERGE, reader, type Story, said, self, stateAfter, writer } from './story.ts';
 
 const config = parseConfig({ resolve: { mode: 'live' }, routes: [{ match: 'shop', repo: 'acme/shop' }] });
 const statusAfter = (story: Story, wait?: Wait) => statusOf(stateAfter(story), config, config.routes[0], wait);
@@ -26,6 +26,10 @@ test.each<[Story, Wait['for'] | undefined, string, RegExp]>([
   [{ acts: [writer.unlabel('auto/fix')] }, undefined, 'open', /Add `auto\/fix`/],
   [{ verdict: 'needs_info', acts: [reader.label('auto/fix')] }, undefined, 'open', /write permission/],
   [{ shows: { otherPulls: [{ number: 3 }] } }, undefined, 'open', /Merge or close #3/],
+  [merged(reader.reopen()), undefined, 'open', /write permission/],
+  [merged(said({ kind: 'regression', pull: 2 }), reader.unlabel('needs-human')), undefined, 'open', /write permission/],
+  [{ acts: [OTHERS_MERGE, writer.close('completed'), bot.reopen()] }, undefined, 'open', /write permission/],
+  [{ acts: [PULL] }, undefined, 'open', /try is over/],
   [{ shows: { locked: true } }, undefined, 'open', /Unlock/],
   [{ verdict: 'needs_info' }, undefined, 'needs_info', /then add `auto\/fix`/],
   [{ verdict: 'untriaged' }, undefined, 'untriaged', /as soon as/],

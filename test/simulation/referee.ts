@@ -28,9 +28,9 @@ export type Write =
 const isTurn = (event: Event) => is(event, 'closed') || is(event, 'reopened');
 
 /** A person's assignment that still stands, with no request after it. */
-function isClaimed(events: Event[]) {
+function isClaimed(events: Event[], asks = isRequest) {
   const last = events.findLast((event) => 'assignee' in event && event.assignee === 'writer');
-  return last?.type === 'assigned' && !events.slice(events.indexOf(last)).some(isRequest);
+  return last?.type === 'assigned' && !events.slice(events.indexOf(last)).some(asks);
 }
 
 /** What no timing excuses, and what a reading at `readAt` showed at the latest `lag` after it happened. */
@@ -199,7 +199,11 @@ export function wrongCloses(hub: Hub, logs: Logs, staleDays: number) {
 /** The sentence of each obstacle that a status may name, and whether it truly stands. */
 function obstaclesOf(hub: Hub, issue: HubIssue, limits: { cap: number; isBudgetSpent: boolean }): [RegExp, boolean][] {
   const open = hub.pulls.filter(({ state }) => state === 'open');
-  const lastRequest = issue.timeline.findLastIndex(isRequest);
+  // Labels that are changed on a closed issue, and a removed `needs-human`, may be mere tidying.
+  const wasOpen = ({ at }: Event) =>
+    issue.timeline.findLast((event) => event.at <= at && isTurn(event))?.type !== 'closed';
+  const surelyAsks = (event: Event) => isRequest(event) && event.type !== 'unlabeled' && wasOpen(event);
+  const lastRequest = issue.timeline.findLastIndex(surelyAsks);
   const calledOff = issue.timeline
     .slice(lastRequest + 1)
     .some(
@@ -209,8 +213,14 @@ function obstaclesOf(hub: Hub, issue: HubIssue, limits: { cap: number; isBudgetS
     );
   const rivals = hub.othersPulls.filter((pull) => pull.issue === issue.number && pull.state === 'open');
   return [
-    [/has assigned it/, isClaimed(issue.timeline)],
+    [/has assigned it/, isClaimed(issue.timeline, surelyAsks)],
     [/anyone with write permission/, calledOff],
+    [
+      /try is over/,
+      issue.timeline
+        .slice(lastRequest + 1)
+        .some((event) => event.type === 'commented' && markerOf(event.body).kind === 'closed'),
+    ],
     [/reached its cap/, open.length >= limits.cap],
     [/budget/, limits.isBudgetSpent],
     ...rivals.map(({ number }): [RegExp, boolean] => [new RegExp(`#${number} is open for this`), true]),
