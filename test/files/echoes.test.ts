@@ -151,6 +151,14 @@ describe('these stay apart:', () => {
     expect(bugs).toEqual([`1 ${ZIP}`, expect.stringMatching(/^1 HTTP 500 GET/)]);
   });
 
+  it('a message among the events of a bug that occurs all the time', async () => {
+    const lines = Array.from(
+      { length: 200 },
+      (_, index): Line => [index * 300, `ERROR ${index % 20 === 9 ? 'Mailbox is full' : NO_ZIP}`],
+    );
+    expect(await bugsIn(text(lines))).toEqual([`190 ${ZIP}`, '10 Mailbox is full']);
+  });
+
   it('two statuses from one helper', async () => {
     expect(
       await bugsIn(text([401, 503].map((status) => [0, `ERROR Request failed with status ${status}`]))),

@@ -8,8 +8,11 @@ import { RankedEvent, type SeenBug } from './evidence.ts';
 const NEIGHBOURS = 12;
 /** An event can turn out to be an echo until this many later ones have come. */
 const OPEN_EVENTS = 100;
-/** A message that has come with one bug this often, and nearly always, is its echo whatever it says. */
-const HABIT = { occasions: 5, share: 0.9 };
+/**
+ * A message that has come with one bug this often, and nearly always, is its echo whatever it says.
+ * The bug must mostly come with it too, since everything is near a bug that occurs all the time.
+ */
+const HABIT = { occasions: 5, share: 0.9, shareOfBug: 0.5 };
 /** These bound memory. */
 const MOST = { held: 2000, bugs: 500 };
 
@@ -47,8 +50,8 @@ export class Echoes {
   private readonly byRequest = new Map<string, RankedEvent[]>();
   /** Events whose verdict needs the rest of the log. */
   private held: RankedEvent[] = [];
-  /** How often each message has come with no trace beside it. */
-  private readonly alone = new Map<string, number>();
+  /** How often each bug has been passed on as a failure since the held events were last settled. */
+  private readonly passed = new Map<string, number>();
   /** A whole trace for each root cause, which can stand for one that has lost its start. */
   private readonly wholeTraces = new Map<string, ErrorEvent>();
   private readonly emit: Emit;
@@ -119,11 +122,11 @@ export class Echoes {
     }
   }
 
-  private remember({ entry, identity, evidence, hasTrace }: RankedEvent): void {
-    const { alone, wholeTraces } = this;
-    if (evidence === 'message' && (alone.size < MOST.held || alone.has(identity.fingerprint))) {
-      alone.set(identity.fingerprint, (alone.get(identity.fingerprint) ?? 0) + (entry.weight ?? 1));
-    }
+  private remember({ entry, identity, hasTrace }: RankedEvent): void {
+    const { passed, wholeTraces } = this;
+    const count = passed.get(identity.fingerprint);
+    if (count !== undefined || passed.size < MOST.held)
+      passed.set(identity.fingerprint, (count ?? 0) + (entry.weight ?? 1));
     if (hasTrace && wholeTraces.size < MOST.bugs && !wholeTraces.has(identity.cause))
       wholeTraces.set(identity.cause, { entry, identity });
   }
@@ -135,9 +138,7 @@ export class Echoes {
       if (!messages.get(fingerprint)?.push(event)) messages.set(fingerprint, [event]);
     }
     const habits = new Set(
-      [...messages]
-        .filter(([fingerprint, all]) => comesWithOneBug(all, this.alone.get(fingerprint) ?? 0))
-        .map(([fingerprint]) => fingerprint),
+      [...messages].filter(([, all]) => comesWithOneBug(all, this.passed)).map(([fingerprint]) => fingerprint),
     );
     for (const event of this.held) {
       const { root } = event;
@@ -146,20 +147,23 @@ export class Echoes {
       this.emit(event, failure === event ? undefined : failure);
     }
     this.held = [];
+    this.passed.clear();
   }
 }
 
 const weightOf = (events: readonly RankedEvent[]): number =>
   events.reduce((sum, { entry }) => sum + (entry.weight ?? 1), 0);
 
-function comesWithOneBug(events: readonly RankedEvent[], timesAlone: number): boolean {
+function comesWithOneBug(events: readonly RankedEvent[], passed: ReadonlyMap<string, number>): boolean {
   const bug = events[0]?.company?.root.identity.fingerprint;
+  const timesAlone = passed.get(events[0]?.identity.fingerprint ?? '') ?? 0;
   const together = events.filter(({ company }) => company?.root.identity.fingerprint === bug);
   const occasionOf = ({ entry, position }: RankedEvent): number =>
     entry.moment === undefined ? position : Math.floor(entry.moment / REACH.instant.ms);
   const occasions = new Map(together.map((event) => [occasionOf(event), event]));
   return (
     weightOf([...occasions.values()]) >= HABIT.occasions &&
-    weightOf(together) >= HABIT.share * (weightOf(events) + timesAlone)
+    weightOf(together) >= HABIT.share * (weightOf(events) + timesAlone) &&
+    weightOf(together) >= HABIT.shareOfBug * (passed.get(bug ?? '') ?? Infinity)
   );
 }
