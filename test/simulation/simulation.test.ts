@@ -12,7 +12,7 @@ test('simulated faults and people lead to no duplicate, override, lost bug, exce
     for (const what of Object.keys(counts)) seen.add(what);
   }
   const comments =
-    'closed counts duplicate handoff held patch persists pull regression released repair retriaged returned revived same stale verified withdrawn';
+    'closed counts handoff held patch persists pull regression released repair retriaged returned revived same stale verified withdrawn';
   const faults = [
     'crash before a write',
     'crash after a write',
