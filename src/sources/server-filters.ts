@@ -30,13 +30,20 @@ const WIDER: Record<string, string> = {
   '\\n': BLANK,
   '\\t': BLANK,
   '\\S': '[^ ]',
+  // Each of these is inside its range.
+  '"': '[!-#]',
+  '/': '[.-0]',
+  '\\/': '[.-0]',
+  '\\[': '[Z-^]',
+  '\\]': '[Z-^]',
+  '\\^': '[~^]',
 };
 
 function widenToken(token: string): string {
   if (token in WIDER) return WIDER[token] ?? '';
   if (token.startsWith('(?<')) return '(?:';
   if (/^\\[.(){}|+*?$]$/.test(token)) return `[${token[1]}]`;
-  if (!token.startsWith('[')) return /^[\\"/]/.test(token) ? '.' : token;
+  if (!token.startsWith('[')) return token.startsWith('\\') ? '.' : token;
   const listed = token.replace(/\\[dw]/g, (name) => IN_CLASS[name] ?? '');
   if (!/[\\"/[]/.test(listed.slice(1))) return listed;
   const hasBlank = /\\[stn]| /.test(token);

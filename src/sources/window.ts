@@ -50,8 +50,8 @@ function backlogOf(saved: number, now: number, source: string, log: Logger): Win
   return { from, to: Math.max(from, minute - SETTLING_TIME) };
 }
 
-/** Counts all of a slice, or throws and counts none of it. */
-type ReadSlice = (slice: Window, deadline: number) => Promise<void>;
+/** Counts all of a slice, or throws and counts none of it. A sample of a wider slice would take no longer. */
+type ReadSlice = (slice: Window, deadline: number) => Promise<{ isSample: boolean } | undefined>;
 
 /**
  * Reads on from the cursor a slice at a time, while time lasts. Slices widen while they are quick and narrow when one
@@ -72,8 +72,9 @@ export async function readInSlices(
   while (from < backlog.to) {
     const slice = { from, to: Math.min(backlog.to, from + width) };
     const [length, began] = [slice.to - from, Date.now()];
+    let isSample: boolean | undefined;
     try {
-      await readSlice(slice, deadline);
+      isSample = (await readSlice(slice, deadline))?.isSample;
     } catch (error) {
       if (error instanceof TooSlow && length > SLICE.narrowest) {
         width = Math.max(SLICE.narrowest, Math.floor(length / 4 / MINUTE) * MINUTE);
@@ -88,7 +89,7 @@ export async function readInSlices(
     }
     from = slice.to;
     const took = Date.now() - began;
-    if (length === width && took < (allowed * 2) / 3) width = Math.min(SLICE.widest, 2 * width);
+    if (length === width && (isSample || took < (allowed * 2) / 3)) width = Math.min(SLICE.widest, 2 * width);
     if (Date.now() + 2 * took > deadline) break;
   }
   const isBehind = from < backlog.to;

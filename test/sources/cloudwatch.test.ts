@@ -205,3 +205,13 @@ test.each([
   expect(widened(regex)).not.toMatch(/[\\"/]|\(\?[=!<]/);
   expect(line).toMatch(compileRe2(widened(regex)));
 });
+
+test('the query leaves out ordinary lines', () => {
+  const lines = [
+    'START RequestId: 7f3a',
+    '2027-01-02 08:00:00,523 INFO - cart saved',
+    '{"level":30,"msg":"GET /cart 200"}',
+  ];
+  const events = lines.map((message) => ({ message, at: 1, receivedAt: 1 }));
+  expect(runQuery(eventQuery(errorFilter([]), { from: 0, to: 2 }, 5), events, 0).rows).toEqual([]);
+});

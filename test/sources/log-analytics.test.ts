@@ -31,6 +31,7 @@ describe.skipIf(missing('ZetaSQL', ZETASQL))('the executed SQL', () => {
     const clusters = await read();
     expect(clusters).toMatchObject([{ exact: true, ticks: [{ count: 1000 }] }]);
     expect(google.bigquery.queries).toMatchObject([{ rows: 1 }]);
+    expect(google.bigquery.queries[0]?.chars).toBeLessThan(10_000);
   });
 
   test('gives the fingerprints and counts of a file with the same entries, whatever the logger', async () => {

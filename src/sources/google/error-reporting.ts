@@ -11,7 +11,7 @@ import { type ErrorGroup, GroupIndex, listGroups, originOf, pickedFromGroups, sp
 import type { ErrorReportingApi } from './error-reporting-api.ts';
 import { APP_ENGINE_REQUEST, and, IN_A_GROUP, inGroups, MAX_FILTER_CHARS, suspects } from './filters.ts';
 import { type CloudLogging, newest, requestLines } from './logging.ts';
-import { type Clue, type Logs, list, type Part, samplePart, textClue, weightFor } from './sampling.ts';
+import { type Clue, type Logs, list, type Part, sampleParts, textClue, weightFor } from './sampling.ts';
 import { withSurroundings } from './surroundings.ts';
 
 /** In entries, of which a request brings 1,000: what is read whole, and past that what is sampled of each part. */
@@ -98,12 +98,6 @@ function otherParts(errors: string, groups: readonly ErrorGroup[], share: number
     .map((filter) => ({ filter, weight: 1, most: MOST.ungrouped * share, clueOf: textClue }));
 }
 
-async function readSample(logs: Logs, parts: readonly Part[], slice: Window): Promise<Found[]> {
-  const found: Found[][] = [];
-  for (const part of parts) found.push(await samplePart(logs, part, slice));
-  return found.flat();
-}
-
 /** The groups that Cloud Logging has no readable entry of: App Engine's, and those in another bucket. */
 async function outOfReach({ logging, resource }: Logs, unseen: ErrorGroup[], slice: Window): Promise<ErrorGroup[]> {
   const absent: ErrorGroup[] = [];
@@ -123,14 +117,14 @@ export function errorReportingSource(scope: LogScope, { api, logging, share, log
   const resource = `projects/${scope.project}`;
   const errors = suspects(scope.platformLines);
 
-  async function readSlice(slice: Window, deadline: number, tally: Tally): Promise<void> {
+  async function readSlice(slice: Window, deadline: number, tally: Tally): Promise<{ isSample: boolean }> {
     const { wants } = tally.request;
     const logs = { logging, resource, deadline, share, wants, log };
     const groups = await listGroups(api, scope.project, slice);
     const index = new GroupIndex(groups);
     const whole = await readWhole(logs, errors, mutedFilter(groups, slice), slice);
     const parts = (): Part[] => [...otherParts(errors, groups, share), ...groupParts(groups, index, share)];
-    const read = whole ?? (await readSample(logs, parts(), slice));
+    const read = whole ?? (await sampleParts(logs, parts(), slice));
     const found = await withSurroundings(logs, read, slice, !whole);
 
     const seen = new Set(read.map(({ record }) => index.groupsOf(record.text)));
@@ -146,6 +140,7 @@ export function errorReportingSource(scope: LogScope, { api, logging, share, log
     const groupOf = (text: string): string | undefined => index.likeliest(text)?.group.name;
     tally.sampled ||= found.some(({ exact }) => !exact);
     countPicked([...pickedFrom(found, { scope, window: slice, log, groupOf }), ...reported], tally, scope);
+    return { isSample: !whole };
   }
 
   return {

@@ -82,7 +82,7 @@ export function logAnalyticsSource(
   const view = bucket === '_Default' ? '' : `/locations/${location}/buckets/${bucket}/views/_AllLogs`;
   const bigquery = new BigQuery({ projectId: config.project, apiEndpoint: config.endpoints.bigquery, maxRetries: 2 });
 
-  async function readSlice(slice: Window, deadline: number, tally: Tally): Promise<void> {
+  async function readSlice(slice: Window, deadline: number, tally: Tally): Promise<undefined> {
     // The cap grows with the slice, so a day costs the same at most on any schedule, and catching up is possible.
     const maximumBytesBilled = String(Math.ceil((maxGigabytesBilled * GIGABYTE * (slice.to - slice.from)) / HOUR));
     const query = { ...errorQuery(table, slice, { routes: config.routes, platformLines }), maximumBytesBilled };

@@ -12,8 +12,8 @@ const PAGE_SIZE = 1000;
 /** A kind with this many entries in a sample is counted by it. */
 const LOUD = 5;
 const MOST_ROUNDS = 3;
-/** Further rounds are given up when no more than this is left. */
-const SPARE_TIME = 1.5 * MINUTE;
+/** Further rounds get this long, and leave this much before the deadline for what comes after them. */
+const ROUNDS_TIME = { most: 3 * MINUTE, spare: 2 * MINUTE };
 const MOST_THINNING = 64;
 /** `payment failed for order`: the words of a message, which can hold nothing of the query's own syntax. */
 const PHRASE = /\p{L}[\p{L} ]{6,40}\p{L}/gu;
@@ -153,26 +153,50 @@ export interface Part {
   clueOf(found: Found): Clue | undefined;
 }
 
-/** A part's entries, each with the events that it stands for. */
-export async function samplePart(logs: Logs, part: Part, window: Window): Promise<Found[]> {
-  const counted: Found[][] = [];
-  const loud: Kind[] = [];
-  for (let round = 1, guess = part.weight; ; round++) {
-    const wasCounted = matcher(loud);
-    const { found: all, weight } = await sample(logs, withoutKinds(part.filter, loud), window, part.most, guess);
-    const found = all.filter((each) => !wasCounted(each));
-    for (const each of found)
-      Object.assign(each, { ticks: [{ at: each.record.at, count: weight }], exact: weight === 1 });
+/** A part as far as it has been read. */
+interface Progress {
+  part: Part;
+  /** The kinds that earlier rounds have counted, and their entries. */
+  loud: Kind[];
+  counted: Found[];
+  /** The last round's entries, each of which stands for `weight` events. */
+  rest: Found[];
+  weight: number;
+}
 
-    const known = loud.length;
-    if (weight > 1 && round < MOST_ROUNDS && Date.now() + SPARE_TIME < logs.deadline) {
-      for (const kind of loudKinds(logs, found, part.clueOf)) {
-        if (withoutKinds(part.filter, [...loud, kind]).length <= MAX_FILTER_CHARS) loud.push(kind);
-      }
-    }
-    if (loud.length === known) return [...counted, found].flat();
-    const kept = found.filter(matcher(loud));
-    counted.push(kept);
-    guess = weightFor((found.length - kept.length) * weight, part.most * 0.8);
+async function readRound(
+  logs: Logs,
+  { part, loud, counted, weight: guess }: Omit<Progress, 'rest'>,
+  window: Window,
+): Promise<Progress> {
+  const { found, weight } = await sample(logs, withoutKinds(part.filter, loud), window, part.most, guess);
+  const isCounted = matcher(loud);
+  const rest = found.filter((each) => !isCounted(each));
+  for (const each of rest) Object.assign(each, { ticks: [{ at: each.record.at, count: weight }], exact: weight === 1 });
+  return { part, loud, counted, rest, weight };
+}
+
+/** Keeps what was loud in the last round, and reads the rest again without it. */
+async function readAgain(logs: Logs, last: Progress, window: Window): Promise<Progress> {
+  const { part, rest } = last;
+  const loud = [...last.loud];
+  for (const kind of last.weight > 1 ? loudKinds(logs, rest, part.clueOf) : []) {
+    if (withoutKinds(part.filter, [...loud, kind]).length <= MAX_FILTER_CHARS) loud.push(kind);
   }
+  if (loud.length === last.loud.length) return last;
+  const kept = rest.filter(matcher(loud));
+  const weight = weightFor((rest.length - kept.length) * last.weight, part.most * 0.8);
+  return readRound(logs, { part, loud, counted: [...last.counted, ...kept], weight }, window);
+}
+
+/** The parts' entries, each with the events that it stands for. Every part has its first round before any has more. */
+export async function sampleParts(logs: Logs, parts: readonly Part[], window: Window): Promise<Found[]> {
+  const end = Math.min(Date.now() + ROUNDS_TIME.most, logs.deadline - ROUNDS_TIME.spare);
+  const read: Progress[] = [];
+  for (const part of parts)
+    read.push(await readRound(logs, { part, loud: [], counted: [], weight: part.weight }, window));
+  for (let round = 2; round <= MOST_ROUNDS; round++) {
+    for (const [index, last] of read.entries()) if (Date.now() < end) read[index] = await readAgain(logs, last, window);
+  }
+  return read.flatMap(({ counted, rest }) => [...counted, ...rest]);
 }

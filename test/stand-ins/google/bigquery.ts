@@ -66,7 +66,7 @@ export async function startBigquery(logs: Stored[]) {
   const settings = { scannedBytes: MINIMUM_BILLED, pendingPolls: 1, maxPageSize: 1000, longestWindow: Infinity };
   /** Values that replace a query's own parameters, so that a limit can be reached with few rows. */
   const parameters: Record<string, string> = {};
-  const queries: (QueryJob & { rows?: number })[] = [];
+  const queries: (QueryJob & { rows?: number; chars?: number })[] = [];
   const jobs = new Map<string, { job: (typeof queries)[number]; polls: number; result?: ReturnType<typeof execute> }>();
   let engine: ReturnType<typeof startZetasql> | undefined;
 
@@ -111,7 +111,7 @@ export async function startBigquery(logs: Stored[]) {
     const done = await Promise.race([found.result, once(AbortSignal.timeout(LONGEST_POLL), 'abort')]);
     if (Array.isArray(done)) return { jobComplete: false };
     const { schema, rows } = done;
-    found.job.rows = rows.length;
+    Object.assign(found.job, { rows: rows.length, chars: JSON.stringify(rows).length });
     const { items, nextPageToken: pageToken } = pageOf(rows, query.get('pageToken'), settings.maxPageSize);
     return { jobComplete: true, schema, rows: items.length > 0 ? items : undefined, pageToken };
   }
