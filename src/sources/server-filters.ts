@@ -82,4 +82,4 @@ export function suspectPatterns(platformLines: readonly string[]): { words: stri
 /** The numbers that mean error or worse to syslog, pino and Monolog. */
 export const ERROR_NUMBERS = [0, 1, 2, 3, 50, 60, 400, 500, 550, 600];
 /** `"level":50`, in a line of JSON that was left as text */
-export const NUMBERED_LEVEL = `(?i)level.: ?.?(?:${ERROR_NUMBERS.join('|')})[^0-9]`;
+export const NUMBERED_LEVEL = `(?i)level.:[ -#]*(?:${ERROR_NUMBERS.join('|')})[^0-9]`;

@@ -187,6 +187,7 @@ test('in a flood it samples, says so, folds the echoes, and still counts each ra
   google.log({ service: 'shop-jobs', text: TEXT }, 3);
   google.log({ service: 'shop-web', text: trace('RangeError: too many', 'add') }, 3);
   google.log({ service: 'shop-mail', json: { message: 'payment failed' } }, 3);
+  google.log({ service: 'shop-web', json: { message: 'coupon was refused' }, at, every: 10 * MINUTE });
   // Under load Error Reporting may miss a group.
   google.log({ service: 'shop-admin', text: trace('Error: no seat', 'book'), group: 'CMissed' }, 3);
   const name = 'projects/acme-prod/groups/CMissed';
@@ -206,6 +207,7 @@ test('in a flood it samples, says so, folds the echoes, and still counts each ra
     ['shop-mail', 'mailbox is full', 18_000, false, 0],
     ['shop-mail', 'payment failed', 3, true, 0],
     ['shop-web', expect.stringMatching(/not iterable/), 18_000, false, 18_000],
+    ['shop-web', 'coupon was refused', 6, true, 0],
     ['shop-web', expect.stringMatching(/too many/), 3, true, 0],
   ]);
   expect([sampled, roughly(unrouted?.[0]?.count)]).toEqual([true, 36_000]);
