@@ -28,7 +28,7 @@ export interface Group {
   errors: Unfiled[];
 }
 
-export interface Burst {
+interface Burst {
   errors: Unfiled[];
   /** The time of its last event. */
   lastAt: number;

@@ -46,7 +46,7 @@ export function caveats({ source, scripted, draftsLeftOut }: Report): string[] {
 export const statusInWords = ({ statusText, act }: BugLine): string => (act ? `${statusText} ${act}` : statusText);
 
 /** `subject` may hold log text. `text` is logmend's own, and may hold code spans. */
-export interface Notice {
+interface Notice {
   subject: string;
   url?: string;
   text: string;

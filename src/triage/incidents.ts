@@ -135,6 +135,8 @@ async function tellOfEnd(
 ): Promise<boolean> {
   if (snapshot.state.closure || snapshot.state.notes.some(({ note }) => ['released', 'again'].includes(note.kind)))
     return true;
+  // With no hold, as in a log file, nothing has been seen to stop.
+  if (run.config.triage.outage.holdHours === 0) return true;
   const bugs = stopped.flatMap((key) => run.history.bugs[key] ?? []);
   const text = paragraphs(
     `${dependency ? 'The errors no longer come together' : 'The hold has ended'}. Those that still occur now get their own issues.`,

@@ -130,7 +130,7 @@ test("a weekly job's crash is filed the second time, and a route can ask for mor
 });
 
 test('in log files a failing database is one issue too, and an error that outlasts it has its own', async () => {
-  const { run } = workplace();
+  const { run, issue } = workplace();
   const at = (minutes: number) => ({ timestamp: new Date(Date.UTC(2025, 4, 1) + minutes * MINUTE).toISOString() });
   const outage = ['api', 'jobs'].flatMap((service) =>
     DATABASE_ERRORS.flatMap((error, index) =>
@@ -145,5 +145,6 @@ test('in log files a failing database is one issue too, and an error that outlas
     'Outage: calls to PostgreSQL fail in 2 services',
     expect.stringContaining('ECONNREFUSED'),
   ]);
+  expect(issue()).not.toContain('These have stopped');
   expect((await run({ logs: outage })).issues).toHaveLength(2);
 });
