@@ -29,8 +29,8 @@ import { byPrecedence, type Match, type Owners } from './owners.ts';
 
 /** Each name is a label, of which GitHub allows an issue 100. */
 const MOST_NAMES = 50;
-/** Ten days of filing at the default cap. */
-const MOST_WAITING = 500;
+/** A month of filing at the default cap. */
+const MOST_WAITING = 1500;
 const MOST_LOOKALIKES = 4;
 /** Less than the same service, or a quarter of the words. */
 const UNLIKE = 1;
