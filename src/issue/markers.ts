@@ -114,7 +114,7 @@ export const noteSchema = z.discriminatedUnion('kind', [
   z.object({ kind: kind('undeployed'), ...fix }),
   /** The issue `to` began in the fixed function. */
   z.object({ kind: kind('moved'), ...fix, to: z.number() }),
-  z.object({ kind: kind('released') }),
+  z.object({ kind: kind('released'), round: round.optional() }),
   /** An incident has come again. */
   z.object({ kind: kind('again'), round }),
   z.object({ kind: kind('pull'), attempt, pull, receipt }),

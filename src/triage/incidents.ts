@@ -26,11 +26,13 @@ const MOST_ROWS = 50;
 /** A dependency that fails every night is news three times a week. The counts show the rest. */
 const MOST_RETURNS = { told: 3, within: 7 * DAY };
 
+const cellsOf = ({ service, title }: Bug): string => `| ${code(service, 60)} | ${inline(title, 160)} |`;
+
 function table(bugs: Bug[]): string {
   const rows = bugs.toSorted((a, b) => b.total - a.total).slice(0, MOST_ROWS);
   const lines = rows.map((bug) => {
     const count = withCommas(bug.total);
-    return `| ${code(bug.service, 60)} | ${inline(bug.title, 160)} | ${bug.link && bug.link.length < 800 ? link(count, bug.link) : count} |`;
+    return `${cellsOf(bug)} ${bug.link && bug.link.length < 800 ? link(count, bug.link) : count} |`;
   });
   const more = bugs.length > rows.length && `And ${withCommas(bugs.length - rows.length)} more.`;
   return paragraphs(['| Service | Error | Events |', '|---|---|---:|', ...lines].join('\n'), more);
@@ -127,22 +129,25 @@ async function tellOfReturn(run: TriageRun, snapshot: IssueSnapshot, incident: I
   return true;
 }
 
-/** Only the first end is told, and only on an open issue: it names the errors that came after the issue was filed. */
-async function tellOfEnd(
-  run: TriageRun,
-  snapshot: IssueSnapshot,
-  { dependency, stopped = [] }: Incident,
-): Promise<boolean> {
-  if (snapshot.state.closure || snapshot.state.notes.some(({ note }) => ['released', 'again'].includes(note.kind)))
-    return true;
+/** The first end is told on an open issue. Any other is told only to name errors that the issue does not show yet. */
+async function tellOfEnd(run: TriageRun, snapshot: IssueSnapshot, incident: Incident): Promise<boolean> {
+  const { dependency, startedAt, stopped = [] } = incident;
+  const { closure, notes } = snapshot.state;
   // With no hold, as in a log file, nothing has been seen to stop.
-  if (run.config.triage.outage.holdHours === 0) return true;
-  const bugs = stopped.flatMap((key) => run.history.bugs[key] ?? []);
+  if (run.config.triage.outage.holdHours === 0 || (closure?.by === 'person' && closure.reason !== 'completed'))
+    return true;
+  const { body, timeline } = snapshot.issue;
+  const shown = [body, ...timeline.map((event) => (event.type === 'commented' ? event.body : ''))].join('\n');
+  const isFirst = !closure && !notes.some(({ note }) => ['released', 'again'].includes(note.kind));
+  const bugs = stopped
+    .flatMap((key) => run.history.bugs[key] ?? [])
+    .filter((bug) => isFirst || !shown.includes(cellsOf(bug)));
+  if (!isFirst && bugs.length === 0) return true;
   const text = paragraphs(
     `${dependency ? 'The errors no longer come together' : 'The hold has ended'}. Those that still occur now get their own issues.`,
-    bugs.length > 0 && `These have stopped:\n\n${table(bugs)}`,
+    bugs.length > 0 && `These ${isFirst ? 'have' : 'came later, and have'} stopped:\n\n${table(bugs)}`,
   );
-  return post(run, snapshot, { note: { kind: 'released' }, text });
+  return post(run, snapshot, { note: { kind: 'released', round: startedAt }, text });
 }
 
 async function tell(run: TriageRun, index: IssueIndex, incident: Incident, news: 'start' | 'end'): Promise<void> {

@@ -35,12 +35,14 @@ export class Logs {
     readonly now: () => number,
   ) {}
 
-  newBug(activity: number) {
+  /** An outage's errors point at no code of the service's own. */
+  newBug(activity: number, inOutage = false) {
     const { random } = this;
     const index = this.bugs.length;
     const name = `${NAMES[index % 16]} ${NAMES[(index >> 4) % 16]} ${NAMES[index >> 8]}`;
     const service = (Object.keys(SERVICES) as SimulatedBug['service'][])[index % 3];
-    const text = `TypeError: ${name} failed\n    at ${name.replaceAll(' ', '_')} (/app/src/main.js:1:1)`;
+    const [type, folder] = inOutage ? ['Error', 'node_modules/client'] : ['TypeError', 'src'];
+    const text = `${type}: ${name} failed\n    at ${name.replaceAll(' ', '_')} (/app/${folder}/main.js:1:1)`;
     const bug = {
       service,
       name,

@@ -181,7 +181,7 @@ export class Schedule implements Surroundings {
       this.count('renamed function');
     }
     if (random.chance(0.04)) soon(() => this.regroup());
-    if (random.chance(0.015)) for (let bugs = 0; bugs < 7; bugs++) logs.newBug(random.pick([0, 0, 0.5]));
+    if (random.chance(0.015)) for (let bugs = 0; bugs < 7; bugs++) logs.newBug(random.pick([0, 0, 0.5]), true);
     for (let runs = random.pick([0, 1, 1, 1, 2]); runs > 0; runs--) soon(() => this.triage());
     for (let runs = random.pick([0, 1, 1, 1, 2]); runs > 0; runs--) soon(() => this.resolve());
     for (const hub of this.hubs.values()) {
@@ -251,10 +251,17 @@ export class Schedule implements Surroundings {
         (other) =>
           (other === bug || (bug.group && other.group === bug.group)) && issues.some((issue) => holds(issue, other)),
       );
-    // A bug that stopped during an outage gets no issue, and is named on the incident's unless people lock or delete that.
+    // A bug that stopped during an outage gets no issue, and is named on the incident's unless people lock, delete or dismiss that.
     const incidents = issues.filter(({ body }) => markerOf(body).verdict === 'incident');
     const named = JSON.stringify(incidents.map(({ body, timeline }) => [body, timeline]));
-    const silenced = incidents.some(({ locked, goneAt }) => locked || goneAt !== undefined);
+    const silenced = incidents.some(
+      ({ locked, goneAt, timeline }) =>
+        locked ||
+        goneAt !== undefined ||
+        timeline.some(
+          (event) => event.type === 'closed' && event.actor.kind === 'person' && event.reason !== 'completed',
+        ),
+    );
     const lost = this.logs.bugs.filter((bug) => bug.due && !hasIssue(bug) && !named.includes(bug.name) && !silenced);
     return [
       ...lost.map(({ text }) => `lost bug: ${text}`),
