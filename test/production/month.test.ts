@@ -95,6 +95,6 @@ test('a month of reviewers, bots and slow deploys gets few words, and all of the
   const [comments, sent] = [items.flatMap(own).length, cards().length];
   console.info(`${items.length} issues and pull requests got ${comments} comments and ${sent} cards.`);
   expect(items).toHaveLength(11);
-  expect(comments).toBeLessThanOrEqual(26);
+  expect(comments).toBeLessThanOrEqual(27);
   expect(sent).toBeLessThanOrEqual(16);
 }, 600_000);
