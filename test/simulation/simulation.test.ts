@@ -50,11 +50,14 @@ test("1,000 new bugs are all filed on a five-minute schedule, inside GitHub's ho
   Object.assign(schedule.config.triage, { maxPerRun: 20, maxPerDay: 1000 });
   for (let bugs = 0; bugs < 1000; bugs++) schedule.logs.newBug(0);
   const issues = () => [...schedule.hubs.values()].flatMap((hub) => hub.issues);
-  for (let runs = 0; runs < 400 && issues().length < 1000; runs++) {
+  // The scripted model takes a few bugs for earlier ones, whose issues then carry both fingerprints.
+  const filed = () =>
+    new Set(issues().flatMap(({ labels }) => labels.filter((label) => label.startsWith('auto/fp:')))).size;
+  for (let runs = 0; runs < 400 && filed() < 1000; runs++) {
     await schedule.clock.runFor(5 * MINUTE);
     schedule.triage();
   }
-  expect(new Set(issues().map(({ labels }) => labels[1])).size).toBe(1000);
+  expect(filed()).toBe(1000);
   // Each issue is itself, its label, and perhaps a comment.
   const times = issues().flatMap(({ createdAt }) => Array(3).fill(createdAt));
   expect(
