@@ -121,7 +121,7 @@ const LATER_FIELD = new RegExp(
     String.raw`[\w./-]{1,200}\.\w{1,4}:\d+[:\]]?(?=\s)|[\w.<>]{1,200}:[\w<>]{1,80}:\d+(?= - )`, // cart.go:12, cart:total:12
     String.raw`[\w.$[\]/]{1,200}(?= +(?:- |\| |: |:$|-$))|[\w.]{1,200}(?=\|)`, // a logger's name before a separator
     String.raw`(?:[a-z]\w{0,40}\.){1,12}[\w$]{1,80}(?<!Exception|Error)(?=: )`, // shop.cart:
-    String.raw`(?:[a-z]\w{0,40}\.){2,12}[A-Z][\w$]{1,80}\.[a-z][\w$]{1,80}(?= )`, // org.shop.Cart.total
+    String.raw`(?:[a-z]\w{0,40}\.){2,12}[A-Z][\w$]{1,80}(?:\.[a-z][\w$]{1,80}(?= )|(?= \[[\w-]+\] ))`, // org.shop.Cart.total, org.shop.Cart [main]
     String.raw`[\w.]{1,80}(?: \d+){2}(?= )`, // cart 71 1398436
   ].join('|'),
   'y',

@@ -66,6 +66,16 @@ describe('an echo folds into its failure', () => {
     ).toEqual([`1 Insert failed: ${cause}`, `  1 Could not sign up: ${cause}`]);
   });
 
+  it('where it only introduces the next entry', async () => {
+    const bugs = await bugsIn(
+      text([
+        [0, 'ERROR Could not charge the card:'],
+        [1, 'ERROR Invalid signature'],
+      ]),
+    );
+    expect(bugs).toEqual(['1 Invalid signature', '  1 Could not charge the card:']);
+  });
+
   it('by its request id, however long the request takes', async () => {
     const request = { requestId: 'r-1' };
     expect(

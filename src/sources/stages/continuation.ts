@@ -7,6 +7,10 @@ import { type Draft, type Line, ownLevel } from './draft.ts';
 import { endsTraceback, INDENTED, kindOf, QUALIFIED_EXCEPTION, TRACEBACK } from './line-kinds.ts';
 import { isPlatformFailure, isWarning, mentionsTrouble, statesFailure } from './wording.ts';
 
+/** npm reports a script that failed in a dozen lines, each with a level and none with a time. */
+const NPM_REPORT = /^npm (?:ERR!|error)/;
+/** `./src/cart.ts:6:1`: a compiler gives the place, and on the next line the error. */
+const ONLY_A_PLACE = /^\W{0,3}\S+:\d+:\d+$/;
 /** A line inside a printed object, whose indentation a carrier may have taken. */
 const DATA = /^(?:["'{[<]|[\w$()-]+: (?!.*Error: )|\.\.\. |\d)/;
 
@@ -15,7 +19,11 @@ export function takes(draft: Draft, line: Line): boolean {
   const { record, text, kind } = line;
   const { progress } = draft;
   if (!record.isPrinted) return takesLogged(draft, line);
-  if (kind === 'frame') return true;
+  if (
+    kind === 'frame' ||
+    (NPM_REPORT.test(record.text) && NPM_REPORT.test(draft.firstLine) && draft.isSameWrite(record))
+  )
+    return true;
   const level = kind === 'exception' || kind === 'crash' ? undefined : ownLevel(text);
   if (kind === 'detail') return !INDENTED.test(text) || !isIndentedEntry(draft, line, level);
   if (progress.inTraceback && (endsTraceback(text) || (!progress.isIndented && !level && !TRACEBACK.test(text))))
@@ -85,10 +93,11 @@ function goesOnWith(draft: Draft, line: Line): boolean {
   const { text, record } = line;
   const isOwnEntry = (): boolean => isPlatformFailure(text) || (!leadsIn && requestIn(text) !== undefined);
   if (!outranks(draft, line)) {
+    if (!draft.hasStarted && ONLY_A_PLACE.test(draft.firstLine)) return draft.isTrouble;
     // Where a platform calls each line an error, only the text can show that one goes on.
     const isError = record.level === 'error' && record.at !== undefined && !hasTime(text);
     return isError && (leadsIn || (inMessage && draft.hasStarted)) && !statesFailure(text) && !isOwnEntry();
   }
-  const isOpen = hasFrames ? inMessage : draft.level === 'error' || draft.level === 'warning';
+  const isOpen = hasFrames ? inMessage : draft.level === 'warning' || draft.isTrouble;
   return (isOpen || leadsIn || !statesFailure(text)) && !isOwnEntry();
 }

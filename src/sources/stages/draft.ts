@@ -163,6 +163,8 @@ export class Draft {
     }
     if ((this.followed || (entry.isPrinted && !isBelowError(entry.level))) && this.progress.isFragment)
       entry.isFragment = true;
+    // A traceback has its error last, so one that was cut off says nothing.
+    if (this.level === undefined && this.followed?.inTraceback && this.followed.hasFrames) entry.isFragment = true;
     if (this.hasStarted) entry.text = this.text();
     if (entry.isPrinted || this.hasStarted) entry.text = entry.text.trimEnd();
     return entry;

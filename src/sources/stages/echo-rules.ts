@@ -170,7 +170,9 @@ export function isEcho(echo: RankedEvent, other: RankedEvent): boolean {
   if (echo.bug === other.bug) return isLoggedTwice(echo, other);
   if (isKeptApart(echo, other)) return false;
   if (echo.hasTrace) return ask(sharesCause, echo, other);
-  if (echo.evidence === 'death') return true;
+  // `Could not charge the card:` introduces whatever is logged next.
+  const isIntroduction = echo.identity.said.endsWith(':') && other.position === echo.position + 1;
+  if (echo.evidence === 'death' || (isIntroduction && isWithin(echo, other, REACH.instant))) return true;
   const { root } = other;
   if (echo.evidence === 'status' || (echo.evidence === 'notice' && (root.hasTrace || root.evidence === 'exception'))) {
     return isWithin(echo, other, REACH.status) && !isOtherRoute(echo, root);

@@ -23,7 +23,7 @@ const DEATH = anyOf([
   // Worker (pid:9) exited with code 3
   /\b(?:worker|(?<!to )process|container|instance|child|master|runtime|app|application|dyno|pod)\b(?:\([^)]*\)|[^:]){0,60}\b(?:exit|crash|died|kill|terminat|sent sig|not start|fail\w* to (?:boot|start)|start-?up failed)/,
   /\bworker\b.{0,30}\btime(?:d )?out|\bharakiri\b|\b(?:killing|sig(?:kill|term|abrt|segv)|uncaught signal)\b/,
-  /(?:^|[,.] )(?:shutting down|exiting)\b|\bexit(?:ed)? (?:with )?(?:code|status)|^npm err|elifecycle/,
+  /(?:^|[,.] )(?:shutting down|exiting)\b|\bexit(?:ed)? (?:with )?(?:code|status)/,
   /probe failed|condition status changed|finished with status|to crashed|failed with result|back-off restarting/,
 ]);
 /** A death that gives its own reason is a failure like any other. */
@@ -43,7 +43,11 @@ export const givesCause = (said: string): boolean => wordsIn(causeIn(said)).leng
 function evidenceOf({ status, isPrinted, text }: ErrorEntry, { type, said }: Identity): Evidence {
   if (type !== undefined || /\w(?:Error|Exception)(?::| \(|$)/.test(said)) return 'exception';
   const lower = said.toLowerCase();
-  if (DEATH.test(lower) && !REASON.test(lower) && !text.includes('\n\n')) return 'death';
+  if (
+    /^npm (?:ERR!|error)|\belifecycle/i.test(text) ||
+    (DEATH.test(lower) && !REASON.test(lower) && !text.includes('\n\n'))
+  )
+    return 'death';
   if ((status ?? requestIn(said)?.status ?? 0) >= 500 && (isPrinted || !givesCause(said))) return 'status';
   const isBare = wordsIn(said).length === 0;
   if (SERVER_ERROR.test(said) ? isBare || said.includes('500 Internal') : /^HTTP 5\d\d\b/.test(said)) return 'status';

@@ -15,6 +15,6 @@ export interface Entry extends LogRecord {
   above?: Entry;
   /** Whether it is known by now to be no error. */
   isRoutine?: boolean;
-  /** Whether the start of its trace is missing, as at the top of a log that was cut. */
+  /** Whether the start or the end of its trace is missing, as in a log that was cut. */
   isFragment?: boolean;
 }

@@ -72,7 +72,7 @@ export const FAILURE = new RegExp(
     String.raw`(?:^\W*|: |\] )(?:error|exception|fatal|panic)(?! (?:handl|log|rate|count|report|track|boundar|page))\b(?![-_./=]\w)`,
     String.raw`\b(?:error|exception|err)(?: ?[:!]| - |\.?$| (?:in|on|at|while|when|during|occurred|from|code)\b)`,
     String.raw`\b(?:unhandled|uncaught|unexpected (?:error|token|end|EOF)|internal server error|segmentation fault|out of memory|deadlock)`,
-    String.raw`\bis not (?:defined|a function)\b|\bdoes(?: not|n't) exist|\b(?:database|sql|syntax|parse|fatal|runtime|network|connection|server) error\b|\bE(?:CONN[A-Z]+|NOTFOUND|TIMEDOUT|ACCES|ADDRINUSE|NOENT)\b|^\W{0,3}(?:❌|⨯|✖|💥)`,
+    String.raw`\bis not (?:defined|a function)\b|\bdoes(?: not|n't) exist|\b(?:database|sql|syntax|parse|fatal|network|connection|server) error\b|\bE(?:CONN[A-Z]+|NOTFOUND|TIMEDOUT|ACCES|ADDRINUSE|NOENT)\b|^\W{0,3}(?:❌|⨯|✖|💥)`,
     // Other languages, by their words for an error and for failing.
     '失败|失敗|错误|錯誤|异常|異常|无法|無法|エラー|오류|실패|에러|ошибка|не удалось|помилка|błąd|lỗi|thất bại|başarısız|échec|échoué|falló',
     String.raw`\b(?:fehler|fehlgeschlagen|erreur|erro|errore|falha|falhou|fallo|fallito|no se pudo|mislukt|hata|gagal)\b`,
@@ -85,7 +85,7 @@ const NO_FAILURE =
 /** What the program merely quotes: an address, a name or a dumped object. */
 const QUOTED = /https?:\/\/\S+|(?<=\s)\/\S+|"[^"]*"|(?<!\w)'[^']*'|\{.*|(?<= )\([^:]*\)/g;
 /** `(node:7) DeprecationWarning: `, `cart.py:7: UserWarning: `, `Warning. Could not cache` */
-const WARNING = /^\W*warn(?:ing)?\b|\wWarning: |^\(node:\d+\) /i;
+const WARNING = /^\W*warn(?:ing)?\b|\wWarning: |^\w+_WARNING: |^\(node:\d+\) /i;
 const STATEMENT_CHARS = 200;
 
 export const isWarning = (line: string): boolean =>
