@@ -31,10 +31,10 @@ export function triaged(assessment: Assessment, { billed }: { billed: boolean })
 export function retriaged(
   bug: Bug,
   assessment: Assessment,
-  again: { round: number; growth: string; tried: boolean },
+  again: { round: number; growth: string; needsRequest: boolean },
 ): Comment {
-  // Only a person starts a second attempt at a fix.
-  const verdict = assessment.verdict !== 'benign' && again.tried ? 'needs_human' : assessment.verdict;
+  // Only a person starts a second attempt at a fix, or one that a person has refused.
+  const verdict = assessment.verdict !== 'benign' && again.needsRequest ? 'needs_human' : assessment.verdict;
   const result = verdict === 'benign' ? 'It still looks harmless, so it stays closed.' : 'It no longer looks harmless.';
   return {
     note: { kind: 'retriaged', round: again.round, verdict, peaks: peaksOf(bug), receipt: assessment.receipt },

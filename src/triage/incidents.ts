@@ -7,7 +7,7 @@ import type { Route } from '../config/schema.ts';
 import { FINGERPRINT_VERSION } from '../grouping/fingerprint.ts';
 import { environmentLabels, fingerprintLabel, LABEL } from '../issue/labels.ts';
 import { type Header, withMarker } from '../issue/markers.ts';
-import type { IssueState } from '../issue/state.ts';
+import { type IssueState, notesOf } from '../issue/state.ts';
 import { instant, link, paragraphs } from '../issue/wording.ts';
 import type { Card } from '../notify/card.ts';
 import { plural, withCommas } from '../text/numbers.ts';
@@ -147,7 +147,9 @@ async function tellOfEnd(run: TriageRun, snapshot: IssueSnapshot, incident: Inci
     `${dependency ? 'The errors no longer come together' : 'The hold has ended'}. Those that still occur now get their own issues.`,
     bugs.length > 0 && `These ${isFirst ? 'have' : 'came later, and have'} stopped:\n\n${table(bugs)}`,
   );
-  return post(run, snapshot, { note: { kind: 'released', round: startedAt }, text });
+  // A crash after the comment leaves the hold in place, so that it can take in more errors and end again.
+  const ends = notesOf(snapshot.state, 'released').filter(({ round = 0 }) => round >= startedAt).length;
+  return post(run, snapshot, { note: { kind: 'released', round: startedAt + ends }, text });
 }
 
 async function tell(run: TriageRun, index: IssueIndex, incident: Incident, news: 'start' | 'end'): Promise<void> {

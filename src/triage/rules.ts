@@ -177,7 +177,8 @@ const outgrewHarmless: Rule = ({ state, bug, settings, answers }) => {
   const [name, why] = [`retriage-${round}`, `This was closed as harmless, and has since ${growth}. `];
   const answer = answers?.[name];
   if (!answer) return { do: 'ask', name, why };
-  const comment = say.retriaged(bug, answer, { round, growth, tried: state.attempt > 0 });
+  const needsRequest = state.attempt > 0 || state.removedLabels.includes(LABEL.fix);
+  const comment = say.retriaged(bug, answer, { round, growth, needsRequest });
   const card = { kind: 'growth', text: `${why.replaceAll('`', '')}It is open again. ${countsInWords(bug)}` } as const;
   return { do: 'post', comment, card: answer.verdict === 'benign' ? undefined : card };
 };
@@ -288,10 +289,11 @@ function upkeep(situation: Situation, bug: Bug): Step[] {
   const { state, parts, now } = situation;
   const seen = [...state.labels, ...state.removedLabels, ...environmentLabels(state.header?.peaks ?? [])];
   const labels = environmentLabels(bug.environments).filter((label) => !seen.includes(label));
-  const unlabelled = parts.filter(
-    ({ fingerprint, issue, added }) =>
-      added && issue === state.number && !(fingerprint in state.names) && !seen.includes(fingerprintLabel(fingerprint)),
-  );
+  // A crash can leave the comment that adds a bug as the only record of it.
+  const said = notesOf(state, 'same').map(({ fingerprint }) => fingerprint);
+  const unlabelled = parts
+    .filter(({ fingerprint, issue, added }) => issue === state.number && (added || said.includes(fingerprint)))
+    .filter(({ fingerprint }) => !(fingerprint in state.names) && !seen.includes(fingerprintLabel(fingerprint)));
   const names = namesOf(situation);
   const peaks = state.closure ? shownPeaks(state) : peaksOf(bug);
   return [
