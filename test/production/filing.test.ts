@@ -173,8 +173,11 @@ test('a provider that fails, and a spent budget, leave plain issues and no outco
   model.triage = { ...triageAs('bug'), usage: { input: 200_000, cacheRead: 0, cacheWrite: 0, output: 0 } };
   await triage();
   await resolve();
-  expect(shop.issues.map(({ labels }) => labels.includes('auto/fix'))).toEqual([true, false]);
-  expect([said(1), said(2)]).toEqual([['triaged'], []]);
+  const outcomes = shop.issues.map(({ labels, number }) => [labels.includes('auto/fix'), said(number)]);
+  expect(outcomes.sort()).toEqual([
+    [false, []],
+    [true, ['triaged']],
+  ]);
   expect(gemini.requests).toHaveLength(2);
 });
 

@@ -102,6 +102,8 @@ export function overrides(hub: Hub, issue: HubIssue, readAt: number, write: Writ
         ? 'closed a pull request under a person'
         : undefined;
     }
+    // A push after the reading replaces the commit that was seen to be green.
+    if (write.type === 'ready' && own.some(({ personPushedAt = 0 }) => personPushedAt >= readAt)) return undefined;
     const isTaken = isClaimed(known) || !seen?.labels.includes('auto/fix') || seen.labels.includes('needs-human');
     if (seen?.state === 'closed' || (isTaken && !write.isGreen))
       return `went on (${write.type}) after being called off`;
@@ -253,7 +255,9 @@ export function silences(hub: Hub, limits: Parameters<typeof obstaclesOf>[2]) {
   });
 }
 
-export function mostIssuesInADay({ issues }: Hub) {
+/** An incident's issue stands for many bugs, and no cap holds it back. */
+export function mostIssuesInADay(hub: Hub) {
+  const issues = hub.issues.filter(({ body }) => markerOf(body).verdict !== 'incident');
   // A create may be held up for the length of a run, so the window is that much shorter.
   const window = DAY - 15 * 60_000;
   const inWindow = (end: number) =>

@@ -262,7 +262,11 @@ export class Schedule implements Surroundings {
           (event) => event.type === 'closed' && event.actor.kind === 'person' && event.reason !== 'completed',
         ),
     );
-    const lost = this.logs.bugs.filter((bug) => bug.due && !hasIssue(bug) && !named.includes(bug.name) && !silenced);
+    // Deleting an issue silences its error, which a renamed function does not make another.
+    const isDeleted = ({ name }: SimulatedBug) => issues.some(({ goneAt, body }) => goneAt && body.includes(name));
+    const lost = this.logs.bugs.filter(
+      (bug) => bug.due && !hasIssue(bug) && !isDeleted(bug) && !named.includes(bug.name) && !silenced,
+    );
     return [
       ...lost.map(({ text }) => `lost bug: ${text}`),
       ...[...this.#spend].flatMap(([date, usd]) =>
