@@ -9,7 +9,7 @@ const source = (name: string) => `export function ${name}(order) {\n  return ord
 const errorIn = (name: string, property = 'length') =>
   `TypeError: Cannot read properties of undefined (reading '${property}')\n    at ${name} (/app/src/${name}.js:2:21)`;
 const CLUMSY =
-  /\d{4,} (events|in) |(\S+ )(\d\d:\d\d)( UTC)? to \1?\2 UTC|(^|[.!?] )about \d|undefined\b(?! \(reading)|\bNaN\b/m;
+  /\d{4,} (events|in) |(?<day>\S+ )(?<time>\d\d:\d\d)( UTC)? to \k<day>?\k<time> UTC|(^|[.!?] )about \d|undefined\b(?! \(reading)|\bNaN\b/m;
 
 test('a month of reviewers, bots and slow deploys gets few words, and all of them read well', async () => {
   const files = Object.fromEntries(NAMES.map((name) => [`src/${name}.js`, source(name)]));
